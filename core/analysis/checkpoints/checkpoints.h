@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/input/byte_source.h"
+#include "core/model/diagnostics.h"
+#include "core/model/rank_trace.h"
+#include "core/model/trace_identity.h"
+
+namespace traceweld {
+
+struct RankResult;
+struct ComposerResult;
+
+struct CheckpointOptions {
+  std::vector<std::string> logPatterns;   // the user's own log format
+  std::vector<std::string> spanPatterns;  // more annotations and Python frames that are saves
+  std::optional<double> mtbfHours;        // mean time between failures
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(logPatterns, spanPatterns, mtbfHours);
+  }
+};
+
+// What is wrong with the options, for the user; empty if nothing is.
+std::string checkCheckpointOptions(const CheckpointOptions& options);
+
+// What one log says.
+struct LogSummary {
+  template <class Archive>
+  void serialize(Archive& /*archive*/) {}
+};
+
+std::unique_ptr<ChunkReader> makeLogReader(std::string file, bool named,
+                                           const CheckpointOptions& options, LogSummary& summary,
+                                           Diagnostics& diagnostics);
+
+// The saves and loads in one rank's trace.
+struct TraceCheckpoints {
+  template <class Archive>
+  void serialize(Archive& /*archive*/) {}
+};
+
+TraceCheckpoints findTraceCheckpoints(const RankTrace& trace, const CheckpointOptions& options);
+
+struct CheckpointAnalysis {};
+
+// Joins all sources. A job that only logs tell of is added to `runs`.
+CheckpointAnalysis analyzeCheckpoints(std::vector<Run>& runs, std::span<const LogSummary> logs,
+                                      std::span<const RankResult> ranks,
+                                      std::span<const ComposerResult> composerRanks,
+                                      const CheckpointOptions& options, Diagnostics& diagnostics);
+
+}  // namespace traceweld

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/analysis/checkpoints/checkpoints.h"
+#include "core/analysis/rank_summary.h"
+#include "core/link/link_summary.h"
+#include "core/link/pairing.h"
+#include "core/model/trace_identity.h"
+#include "core/readers/composer_reader.h"
+
+namespace traceweld {
+
+// All that is kept of one traced process and profiling window.
+struct RankResult {
+  TracePair files;
+  TraceIdentity identity;
+  LinkSummary link;
+  RankSummary timing;
+  TraceCheckpoints checkpoints;
+  Diagnostics diagnostics;
+
+  // Given once every rank is read. The id is the place in the list of ranks, which is sorted by
+  // run, rank and window.
+  std::uint32_t id = 0;
+  std::uint32_t run = 0;
+  std::uint32_t window = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(files, identity, link, timing, checkpoints, diagnostics);
+  }
+};
+
+struct ComposerResult {
+  ComposerSummary summary;
+  std::uint32_t run = 0;
+};
+
+}  // namespace traceweld

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/export/export.h"
+#include "core/input/byte_source.h"
+#include "core/model/diagnostics.h"
+
+namespace traceweld {
+
+enum class TaskKind : std::uint8_t { kScan, kRank, kLog, kComposer };
+
+// Work that any thread, worker or process can do, given the request and the inputs.
+struct Task {
+  std::uint32_t id = 0;
+  TaskKind kind{};
+  std::string request;                // opaque bytes for TaskRunner::run
+  std::vector<std::uint32_t> inputs;  // those it opens
+  std::vector<std::string> files;     // their names in the report
+  std::uint64_t readBytes = 0;        // about what it will read from its ByteSources
+  std::uint64_t memoryBytes = 0;      // about what it needs at most
+};
+
+// The worker's side of a job. A shell learns of progress from the reads of its ByteSources.
+class TaskRunner {
+ public:
+  explicit TaskRunner(InputOpener& opener) : opener_(opener) {}
+
+  // Returns opaque bytes for Job::complete. Bad input and lack of memory are part of the result.
+  std::string run(std::string_view request);
+
+  // From now on, holds on to the last rank read, so that exporting it needs no second reading.
+  void keepLastRank() { keep_ = true; }
+
+  // The request is from Job::exportRequest. The runner and `diagnostics` must outlive the stream.
+  std::unique_ptr<ExportStream> openExport(std::string_view request, Diagnostics& diagnostics);
+
+ private:
+  InputOpener& opener_;
+  bool keep_ = false;
+  std::string keptKey_;
+  std::shared_ptr<const RankTrace> kept_;
+};
+
+}  // namespace traceweld

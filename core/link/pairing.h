@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/input/scan.h"
+#include "core/model/diagnostics.h"
+
+namespace traceweld {
+
+// The user's word that two files, by their names in the report, belong together. With one name
+// empty, the other file stays alone.
+struct PairChoice {
+  std::string hostFile;
+  std::string deviceFile;
+  std::optional<std::int64_t> rank;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(hostFile, deviceFile, rank);
+  }
+};
+
+struct TracePair {
+  std::optional<FoundFile> host;
+  std::optional<FoundFile> device;
+  std::string pairedBy;                      // for the report: "pid", "user", ...; empty if alone
+  std::optional<std::int64_t> chosenRank;    // the user's, which wins
+  std::optional<std::int64_t> fallbackRank;  // where the Kineto trace turns out to state none
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(host, device, pairedBy, chosenRank, fallbackRank);
+  }
+};
+
+// What there is to read, in an order that does not depend on the order of the inputs.
+struct Pairing {
+  std::vector<TracePair> pairs;
+  std::vector<FoundFile> logs;
+  std::vector<FoundFile> composerTraces;
+  Diagnostics diagnostics;  // those of the scans included
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(pairs, logs, composerTraces, diagnostics);
+  }
+};
+
+Pairing pairFiles(std::span<const ScanResult> scans, std::span<const PairChoice> choices);
+
+}  // namespace traceweld

@@ -1,0 +1,1 @@
+// Timing analysis, within and across ranks.

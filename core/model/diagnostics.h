@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/model/time.h"
+
+namespace traceweld {
+
+// An error means that an input was unusable. A note is normal in a healthy capture.
+enum class Severity : std::uint8_t { kError, kWarning, kNote };
+
+enum class Code : std::uint16_t {
+#define TRACEWELD_CODE(id, name, severity, message, hint) id,
+#include "core/model/codes/all.inc"
+#undef TRACEWELD_CODE
+};
+
+struct CodeInfo {
+  std::string_view name;
+  Severity severity;
+  std::string_view message;  // what happened, as a sentence
+  std::string_view hint;     // what to do about it
+};
+
+const CodeInfo& describe(Code code);
+std::span<const CodeInfo> allCodes();
+std::string_view severityName(Severity severity);
+
+// All occurrences of one problem in one place.
+struct Diagnostic {
+  Code code{};
+  std::string file;     // empty if it concerns no single file
+  std::string example;  // the first occurrence, or other detail; shown after the code's message
+  std::uint64_t count = 1;
+  std::optional<Nanos> deviceTime;  // GPU time at stake
+  // The job fills these in for whatever a rank's task reports.
+  std::optional<std::uint32_t> run;
+  std::optional<std::int64_t> rank;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(code, file, example, count, deviceTime, run, rank);
+  }
+};
+
+class Diagnostics {
+ public:
+  // Adds to the entry with the same code, file, run and rank, which keeps its first example.
+  void add(Diagnostic diagnostic);
+  void add(Code code, std::string_view file, std::string_view example = {},
+           std::uint64_t count = 1);
+  // Appends entries as they are, for lists that cannot share an entry.
+  void append(const Diagnostics& other);
+
+  // The first entry with this code, or null.
+  const Diagnostic* find(Code code) const;
+  const std::vector<Diagnostic>& entries() const { return entries_; }
+  std::vector<Diagnostic>& entries() { return entries_; }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(entries_);
+  }
+
+ private:
+  std::vector<Diagnostic> entries_;
+};
+
+// Ends the reading of one file. Whoever catches it knows the file, and makes it a diagnostic.
+class InputError : public std::runtime_error {
+ public:
+  InputError(Code code, const std::string& detail) : std::runtime_error(detail), code_(code) {}
+  Code code() const { return code_; }
+
+ private:
+  Code code_;
+};
+
+}  // namespace traceweld

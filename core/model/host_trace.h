@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/model/collective_args.h"
+#include "core/model/column.h"
+#include "core/model/ids.h"
+#include "core/model/string_pool.h"
+
+namespace traceweld {
+
+// The nodes of a host execution trace, in file order (children before their parents).
+struct HostNodes {
+  Column<NodeId, std::uint64_t> id;  // as in the file; ascending id is order of entry
+  Column<NodeId, std::uint64_t> parentId;
+  Column<NodeId, StringId> name;
+  Column<NodeId, std::uint64_t> recordFunctionId;  // 0 on the process and thread nodes
+  Column<NodeId, std::int64_t> sequence;           // autograd's; -1 if none
+  Column<NodeId, std::uint32_t> thread;            // PyTorch's own number, not the system's
+  Column<NodeId, std::uint32_t> shapeHash;         // of the input shapes; see shapeHash()
+  Column<NodeId, CollectiveId> collective;
+
+  std::size_t size() const { return id.size(); }
+  IdRange<NodeId> ids() const { return id.ids(); }
+};
+
+// A node's inputs or outputs, each part a valid, minified JSON array. Strides can be missing.
+struct ValuesText {
+  StringId values;
+  StringId shapes;
+  StringId types;
+  StringId strides;
+};
+
+// What only an export needs, in the layout of schema 1.1 whatever the file's. The columns are
+// empty unless the trace was read for export.
+struct HostText {
+  StringPool strings;  // its own, so that the rank's pool stays small
+  Column<NodeId, ValuesText> inputs;
+  Column<NodeId, ValuesText> outputs;
+  // The attrs array, with marks for the three values that differ in nearly every node, so that
+  // the rest can be interned. Use HostTrace::appendAttrs.
+  Column<NodeId, StringId> attrsPattern;
+  Column<NodeId, std::uint64_t> forwardParent;
+
+  static constexpr char kRecordFunctionMark = '\1';
+  static constexpr char kForwardParentMark = '\2';
+  static constexpr char kSequenceMark = '\3';
+};
+
+struct HostTrace {
+  std::string file;
+  std::string schema;
+  std::optional<std::int64_t> pid;
+  std::string time;                      // local wall clock, as written
+  std::optional<std::int64_t> startTs;   // milliseconds of a monotonic clock
+  std::optional<std::int64_t> finishTs;  // missing where the job was killed
+  std::vector<ProcessGroup> groups;
+  bool alreadyLinked = false;  // its nodes have times
+  bool truncated = false;
+
+  HostNodes nodes;
+  Column<CollectiveId, CollectiveArgs> collectives;
+  HostText text;
+
+  // Appends the node's attrs as a minified JSON array.
+  void appendAttrs(std::string& out, NodeId node) const;
+};
+
+// Hashes the dimensions in a list of shapes, whatever its spacing. 0 if it has none.
+std::uint32_t shapeHash(std::string_view shapesJson);
+
+}  // namespace traceweld

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/model/column.h"
+#include "core/model/ids.h"
+#include "core/model/time.h"
+
+namespace traceweld {
+
+// The host waited in a call until a device event had ended.
+struct HostWait {
+  CallId call;
+  DeviceOpId awaited;
+  OpId resumes;  // the first operator to start on that thread afterwards; can be none
+};
+
+// A device event could not start until one on another stream had ended.
+struct StreamWait {
+  DeviceOpId waiter;
+  DeviceOpId awaited;
+};
+
+// `after` started once `before` had ended.
+struct OpOrder {
+  OpId before;
+  OpId after;
+};
+
+// Together with nesting, launches and stream order these never form a cycle, if each is read as
+// an edge into `resumes`, `waiter` or `after`.
+struct Dependencies {
+  std::vector<HostWait> hostWaits;
+  std::vector<StreamWait> streamWaits;
+  std::vector<OpOrder> handOvers;  // between threads
+  std::vector<OpOrder> forwardToBackward;
+};
+
+// All that linking learns. Any id in a column can be none.
+struct Links {
+  // Kineto's operators and annotations.
+  std::vector<OpId> opsByStart;     // enclosing ones first among equal starts
+  Column<OpId, OpId> opParent;      // the innermost one around it on its thread
+  Column<OpId, Nanos> opExclusive;  // its time less what its children cover of it
+  Column<OpId, NodeId> opNode;
+
+  // Host nodes.
+  std::vector<NodeId> nodesById;      // a parent comes before its children
+  Column<NodeId, NodeId> nodeParent;  // mended where the file lacks it; none for a root
+  Column<NodeId, OpId> nodeOp;
+  // Of a timed node: its time less what its child nodes on the same Kineto thread cover of it.
+  Column<NodeId, Nanos> nodeExclusive;
+
+  // Runtime calls and device events.
+  Column<CallId, OpId> callOp;  // the innermost operator around it, or else annotation
+  std::vector<DeviceOpId> deviceOpsByStart;
+  Column<DeviceOpId, CallId> launchCall;
+  Column<DeviceOpId, DeviceOpId> previousOnStream;
+
+  Dependencies dependencies;
+
+  OpId launchingOp(DeviceOpId deviceOp) const {
+    const CallId call = launchCall[deviceOp];
+    return call ? callOp[call] : OpId();
+  }
+  NodeId launchingNode(DeviceOpId deviceOp) const {
+    const OpId op = launchingOp(deviceOp);
+    return op ? opNode[op] : NodeId();
+  }
+};
+
+}  // namespace traceweld
