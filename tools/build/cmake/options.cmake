@@ -1,0 +1,31 @@
+# Compiler and linker options for every target.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# A fused multiply-add rounds differently, and every platform must write the same bytes.
+add_compile_options(-ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Lets ccache reuse what was compiled with a precompiled header.
+  add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
+endif()
+
+if(EMSCRIPTEN)
+  add_compile_options(-fwasm-exceptions -msimd128 -Wno-version-check)
+  add_link_options(-fwasm-exceptions -msimd128 -Wno-version-check)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND NOT APPLE)
+  add_link_options(-fuse-ld=lld)
+endif()
+
+if(TRACEWELD_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+set(standard_headers
+  <algorithm> <array> <charconv> <cmath> <cstdint> <cstring> <deque> <functional> <limits> <map>
+  <memory> <numeric> <optional> <set> <span> <stdexcept> <string> <string_view> <tuple>
+  <unordered_map> <unordered_set> <utility> <variant> <vector>)
