@@ -20,7 +20,7 @@ target_compile_features(traceweld_core PUBLIC cxx_std_20)
 target_compile_definitions(traceweld_core PUBLIC TRACEWELD_VERSION="${PROJECT_VERSION}")
 target_include_directories(traceweld_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(traceweld_core PUBLIC $<BUILD_INTERFACE:library_headers>)
-target_precompile_headers(traceweld_core PRIVATE ${standard_headers})
+precompile_standard_headers(traceweld_core)
 
 foreach(folder wasm tools/cli tools/bench tests/fuzz)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")

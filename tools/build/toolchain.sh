@@ -69,7 +69,7 @@ use_toolchain() {
     export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
     export CCACHE_DIR=$TRACEWELD_TOOLCHAIN/ccache CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
     export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
-    export CCACHE_DEPEND=1
+    export CCACHE_DEPEND=1 CCACHE_PCH_EXTSUM=1
   fi
 }
 

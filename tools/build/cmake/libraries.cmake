@@ -23,9 +23,11 @@ endif()
 
 add_library(simdjson OBJECT "${sources}/simdjson/simdjson.cpp")
 
-set(zlib_files adler32 compress crc32 deflate inffast inflate inftrees trees uncompr zutil)
+set(zlib_files adler32 compress crc32 deflate gzclose gzlib gzread gzwrite inffast inflate inftrees
+  trees uncompr zutil)
 list(TRANSFORM zlib_files REPLACE ".+" "${sources}/zlib/\\0.c")
 add_library(zlib OBJECT ${zlib_files})
+target_compile_definitions(zlib PRIVATE HAVE_UNISTD_H)
 
 foreach(library simdjson zlib)
   target_link_libraries(${library} PRIVATE library_headers)

@@ -9,7 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 add_compile_options(-ffp-contract=off)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-  # Lets ccache reuse what was compiled with a precompiled header.
+  # CMake's own options also name the header by a full path, which ccache cannot make relative.
+  set(CMAKE_CXX_COMPILE_OPTIONS_USE_PCH -Xclang -include-pch -Xclang <PCH_FILE>)
   add_compile_options("SHELL:-Xclang -fno-pch-timestamp")
 endif()
 
@@ -29,3 +30,11 @@ set(standard_headers
   <algorithm> <array> <charconv> <cmath> <cstdint> <cstring> <deque> <functional> <limits> <map>
   <memory> <numeric> <optional> <set> <span> <stdexcept> <string> <string_view> <tuple>
   <unordered_map> <unordered_set> <utility> <variant> <vector>)
+
+# A precompiled header holds its own path. So that checkouts can share one ccache, it is known
+# there by a .sum file that lists its content.
+function(precompile_standard_headers target)
+  target_precompile_headers(${target} PRIVATE ${standard_headers} ${ARGN})
+  file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/cmake_pch.hxx.pch.sum"
+    "${CMAKE_CXX_COMPILER_VERSION};${standard_headers};${ARGN}")
+endfunction()

@@ -8,8 +8,8 @@ list(FILTER support_sources EXCLUDE REGEX "_test\\.cpp$")
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC traceweld_core GTest::gmock GTest::gtest)
 target_compile_definitions(test_support PUBLIC TRACEWELD_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_precompile_headers(test_support PRIVATE
-  ${standard_headers} <filesystem> <fstream> <random> <gmock/gmock.h> <gtest/gtest.h>)
+precompile_standard_headers(test_support
+  <filesystem> <fstream> <random> <gmock/gmock.h> <gtest/gtest.h>)
 
 file(GLOB_RECURSE test_folders CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/tests"
   tests/*_test.cpp)
