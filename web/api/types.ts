@@ -1,0 +1,122 @@
+// The package's public types. The report's are in ./report.
+import type { Report } from "./report";
+
+/**
+ * A file to analyse. A `File` is named by its `webkitRelativePath` or `name`. A string is the path
+ * of a file or folder, under Node only.
+ */
+export type InputFile = File | NamedData | string;
+
+export interface NamedData {
+  /** For the report: relative to the folder that was given, with "/". */
+  name: string;
+  data: Blob | Uint8Array | string;
+  /** Found in a folder rather than chosen, so it is no error if it is neither trace nor log. */
+  inFolder?: boolean;
+}
+
+/** Two files, by their names in the report, that belong together. Without one, the other stays alone. */
+export interface PairChoice {
+  hostFile?: string | null;
+  deviceFile?: string | null;
+  rank?: number | null;
+}
+
+export interface JobOptions {
+  /** Overrides the automatic pairing. */
+  pairs?: PairChoice[];
+  /** Which of several iterations in a Kineto trace gets the host trace, counting from 0. */
+  iteration?: number | null;
+  /** More kernel names that are communication. */
+  collectivePatterns?: string[];
+  /** Whether to correct the ranks' clocks by their collectives. True by default. */
+  correctClocks?: boolean;
+  /** Log formats of your own, as patterns with named fields. */
+  logPatterns?: string[];
+  /** More annotations and Python frames that are checkpoint saves. */
+  spanPatterns?: string[];
+  /** Mean time between failures, for the advice on how often to save. */
+  mtbfHours?: number | null;
+}
+
+export interface FileProgress {
+  name: string;
+  state: "waiting" | "reading" | "done";
+  bytesRead: number;
+  bytesTotal: number;
+}
+
+export interface Progress {
+  /** Files are scanned to find what they hold, then read. Byte counts start again with each. */
+  phase: "scanning" | "reading" | "done";
+  bytesRead: number;
+  bytesTotal: number;
+  /** Every file of the job, in the order given. An archive is one file. */
+  files: FileProgress[];
+}
+
+export interface WorkOptions {
+  /** Called about ten times a second. */
+  onProgress?: (progress: Progress) => void;
+  /** Called now and then with the report of the ranks finished so far; never with the last. */
+  onPartialReport?: (report: Report) => void;
+  /** Stops the work at once; the promise rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+export interface PoolOptions {
+  /** The most files read at once. By default, as many as cores and memory allow. */
+  workers?: number;
+}
+
+export interface AnalyzeOptions extends JobOptions, WorkOptions, PoolOptions {}
+
+export interface ExportOptions {
+  format: "json" | "et" | "perfetto";
+  /** Ids of the report's ranks; all by default. More than one file comes as a zip. */
+  ids?: number[];
+  gzip?: boolean;
+  /** Perfetto only: the steps to keep; all by default. */
+  steps?: number[];
+  /** Perfetto only. True by default. */
+  pythonFrames?: boolean;
+  /** Called before the stream ends, with what the export had to leave out, if anything. */
+  onWarnings?: (warnings: ExportWarning[]) => void;
+}
+
+export interface ExportWarning {
+  code: string;
+  severity: "error" | "warning" | "note";
+  file: string | null;
+  count: number;
+  message: string;
+  hint: string;
+}
+
+export interface ExportInfo {
+  fileName: string;
+  estimatedBytes: number;
+}
+
+/** An analysis. Calls that change it take turns. */
+export interface Job {
+  readonly report: Report;
+  /** The same bytes as the command's `--report`. */
+  readonly reportJson: string;
+  /**
+   * Reads more files. If it is cancelled, the job keeps what had finished, and its report names
+   * the files that had not.
+   */
+  add(files: Iterable<InputFile>, work?: WorkOptions): Promise<Report>;
+  /** Replaces all options, and reads again only what they affect. Rejects if they are invalid. */
+  setOptions(options: JobOptions, work?: WorkOptions): Promise<Report>;
+  /** The name and likely size of what `export` would give. Rejects if it cannot be exported. */
+  describeExport(options: ExportOptions): Promise<ExportInfo>;
+  /** Made as it is read, and never held whole. Cancel the stream to stop. */
+  export(options: ExportOptions): ReadableStream<Uint8Array<ArrayBuffer>>;
+  /** The names of the CSV tables, such as "operators.csv". */
+  csvNames(): Promise<string[]>;
+  csv(name: string): Promise<Blob>;
+  /** Ends the workers and all work in progress. The report stays readable. */
+  close(): void;
+}
