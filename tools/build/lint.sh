@@ -15,8 +15,8 @@ use_linters() {
   linters=$TRACEWELD_TOOLCHAIN/lint/bin
   cpp_files=$(files_matching '\.(cpp|h)$' "$@")
   python_files=$(files_matching '\.py$' "$@")
-  script_files=$(files_matching '\.(ts|js|mjs)$' "$@")
-  web_files=$(files_matching '\.(ts|js|mjs|css|html)$' "$@")
+  script_files=$(files_matching '\.(tsx?|js|mjs)$' "$@")
+  web_files=$(files_matching '\.(tsx?|js|mjs|css|html)$' "$@")
 }
 
 # on_files LIST COMMAND...: runs the command on the files of a list, if it has any.
