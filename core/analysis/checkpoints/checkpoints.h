@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "core/analysis/checkpoints/records.h"
+#include "core/analysis/checkpoints/results.h"
 #include "core/input/byte_source.h"
 #include "core/model/diagnostics.h"
 #include "core/model/rank_trace.h"
@@ -30,25 +32,11 @@ struct CheckpointOptions {
 // What is wrong with the options, for the user; empty if nothing is.
 std::string checkCheckpointOptions(const CheckpointOptions& options);
 
-// What one log says.
-struct LogSummary {
-  template <class Archive>
-  void serialize(Archive& /*archive*/) {}
-};
-
 std::unique_ptr<ChunkReader> makeLogReader(std::string file, bool named,
                                            const CheckpointOptions& options, LogSummary& summary,
                                            Diagnostics& diagnostics);
 
-// The saves and loads in one rank's trace.
-struct TraceCheckpoints {
-  template <class Archive>
-  void serialize(Archive& /*archive*/) {}
-};
-
 TraceCheckpoints findTraceCheckpoints(const RankTrace& trace, const CheckpointOptions& options);
-
-struct CheckpointAnalysis {};
 
 // Joins all sources. A job that only logs tell of is added to `runs`.
 CheckpointAnalysis analyzeCheckpoints(std::vector<Run>& runs, std::span<const LogSummary> logs,

@@ -34,6 +34,8 @@ export interface Checkpoint {
   median_s: number | null;
   /** Null where no source names it. */
   slowest_rank: number | null;
+  /** Where a log times each file of a checkpoint: the one that was finished last. */
+  slowest_file: { path: string; duration_s: number } | null;
   /** How long the job was held: the longest of the ranks' times. */
   blocking_s: number | null;
   blocking_basis: Basis | null;
@@ -55,7 +57,7 @@ export interface CheckpointRank {
   file: string;
   /** Null in a trace. */
   line: number | null;
-  /** The figure that the log or the trace states; where none does, the time between its lines. */
+  /** The figure that the log or the trace states; null where it has only clocks. */
   duration_s: number | null;
   /** How long training was held, as far as can be told. */
   blocking_s: number | null;
@@ -84,8 +86,8 @@ export interface CheckpointTotals {
   /** The sum of the loads' `blocking_s`. */
   load_s: number | null;
   wall_s: number | null;
-  /** What `wall_s` spans: the training loop, the whole log, or the profiled windows. */
-  wall_basis: "training" | "log" | "trace" | null;
+  /** The training loop, the whole log, iterations times their stated time, or the profiled windows. */
+  wall_basis: "training" | "log" | "iterations" | "trace" | null;
   /** `blocking_s` over `wall_s`, from 0 to 1. */
   blocking_share: number | null;
   /** `blocking_s` on every rank; null without the world size. */
