@@ -1,0 +1,44 @@
+/** Holds a result against the generator's truth. Each check throws on a wrong one. */
+import assert from "node:assert/strict";
+import { createReadStream } from "node:fs";
+import type { JobTruth } from "./generator/job.ts";
+import type { LogTruth } from "./generator/nemo-log.ts";
+
+/** The parts of a report that are checked. */
+export interface Report {
+  ranks: { link: Record<string, unknown> }[];
+  stragglers: { rank: number }[];
+  checkpoints: { max_s: number | null; complete: boolean }[];
+  warnings: { severity: string }[];
+}
+
+/** The root and the two threads, which are nodes but not operators. */
+const STRUCTURE_NODES = 3;
+
+export function checkJobReport(report: Report, truth: JobTruth): void {
+  assert.equal(report.ranks.length, truth.pairs.length, "the report has the wrong number of ranks");
+  for (const { link } of report.ranks) assert.deepEqual(link, { ...link, ...truth.link });
+  assert.equal(report.stragglers[0]?.rank ?? null, truth.straggler, "the straggler is wrong");
+  const errors = report.warnings.filter(({ severity }) => severity === "error");
+  assert.deepEqual(errors, []);
+}
+
+export function checkLogReport({ checkpoints }: Report, truth: LogTruth): void {
+  const saves = checkpoints.filter(({ complete }) => complete);
+  assert.equal(saves.length, truth.saves, "the report has the wrong number of saves");
+  const seconds = saves.reduce((sum, save) => sum + (save.max_s ?? NaN), 0);
+  assert.equal(Math.round(seconds * 1000), truth.statedMilliseconds, "the saves' sum is wrong");
+}
+
+export async function checkLinkedTrace(path: string, { link }: JobTruth): Promise<void> {
+  const key = Buffer.from('"ctrl_deps"');
+  let nodes = 0;
+  let tail = Buffer.alloc(0);
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 })) {
+    const text = Buffer.concat([tail, chunk as Buffer]);
+    for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) nodes++;
+    tail = text.subarray(1 - key.length);
+  }
+  const expected = STRUCTURE_NODES + link.host_ops + link.device_ops;
+  assert.equal(nodes, expected, `the linked trace has ${nodes} nodes, not ${expected}`);
+}

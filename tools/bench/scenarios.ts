@@ -1,0 +1,187 @@
+/** What is compared with what, and the targets. */
+import type { Browser } from "./browser.ts";
+import type { Commands } from "./commands.ts";
+import {
+  type Comparison,
+  type Contender,
+  memoryTarget,
+  speedTarget,
+  stallTarget,
+  type Target,
+  timeTarget,
+} from "./comparison.ts";
+import type { WorkloadName } from "./generator/workloads.ts";
+import type { Input, Inputs } from "./inputs.ts";
+import type { BuildName } from "./process.ts";
+
+export interface Context {
+  inputs: Inputs;
+  commands: Commands;
+  browser: Browser;
+  builds: readonly BuildName[];
+  workloads: readonly WorkloadName[];
+  peer: string | undefined;
+}
+
+interface Scenario {
+  summary: string;
+  comparisons: (context: Context) => AsyncGenerator<Comparison>;
+}
+
+const size = ({ truth }: Input<{ bytes: number }>): string => `${Math.round(truth.bytes / 1e6)} MB`;
+
+/** For each build, two contenders and the target that sets the first against the second. */
+function perBuild(
+  title: string,
+  builds: readonly BuildName[],
+  pair: (build: BuildName) => [Contender, Contender],
+  target: (first: Contender, second: Contender) => Target,
+): Comparison {
+  const pairs = builds.map(pair);
+  return { title, contenders: pairs.flat(), targets: pairs.map((each) => target(...each)) };
+}
+
+async function* headline({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(200);
+  const parse = commands.jsonParse(job);
+  const ours = builds.map((build) => commands.analyze(build, job));
+  const targets = ours.map((contender) => speedTarget(contender, parse, 1));
+  yield { title: `Read, link and summarise ${size(job)}`, contenders: [...ours, parse], targets };
+}
+
+async function* analyze(context: Context): AsyncGenerator<Comparison> {
+  const { inputs, commands, builds, workloads } = context;
+  for (const workload of workloads) {
+    const job = await inputs.job(100, { workload });
+    const [parse, bare] = [commands.jsonParse(job), commands.barePass(job)];
+    const contenders = [parse, bare];
+    const targets = [];
+    for (const build of builds) {
+      const ours = commands.analyze(build, job);
+      contenders.push(ours);
+      targets.push(speedTarget(ours, parse, build === "native" ? 4 : 2));
+      if (build === "native") targets.push(speedTarget(ours, bare, 0.5));
+    }
+    yield { title: `analyze: ${workload}, ${size(job)}`, contenders, targets };
+  }
+}
+
+async function* link({ inputs, commands, builds, peer }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(100);
+  const other = peer === undefined ? undefined : commands.peer(peer, job);
+  const contenders = other ? [other] : [];
+  const targets = [];
+  for (const build of builds) {
+    const ours = commands.link(build, job);
+    contenders.push(ours);
+    if (other) targets.push(speedTarget(ours, other, build === "native" ? 150 : 60));
+  }
+  yield { title: `link, with the JSON written: ${size(job)}`, contenders, targets };
+}
+
+/** `analyze` on a harder input than the usual pair may take at most `factor` times as long. */
+function harderInput(
+  label: string,
+  factor: number,
+  generate: (inputs: Inputs) => ReturnType<Inputs["job"]>,
+): Scenario["comparisons"] {
+  return async function* ({ inputs, commands, builds }) {
+    const [usual, harder] = [await inputs.job(100), await generate(inputs)];
+    yield perBuild(
+      `${label}: ${size(harder)}, against the usual ${size(usual)}`,
+      builds,
+      (build) => [
+        commands.analyze(build, harder, `${build}, ${label}`),
+        commands.analyze(build, usual, `${build}, usual`),
+      ],
+      (first, second) => timeTarget(first, second, factor),
+    );
+  };
+}
+
+async function* memory({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(1000);
+  const contenders = builds.flatMap((build) => [
+    commands.link(build, job),
+    commands.analyzeAndExport(build, job, "et"),
+    commands.analyzeAndExport(build, job, "perfetto"),
+  ]);
+  const targets = contenders.map((ours) => memoryTarget(ours, job.truth.bytes / 4));
+  yield { title: `Memory with export: ${size(job)}`, contenders, targets, rounds: 1 };
+}
+
+async function* cores({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(100, { ranks: 8 });
+  yield perBuild(
+    `8 ranks, ${size(job)}`,
+    builds,
+    (build) => [
+      commands.analyze(build, job, `${build}, 2 cores`, 2),
+      commands.analyze(build, job, `${build}, 1 core`),
+    ],
+    (two, one) => speedTarget(two, one, 1.7),
+  );
+}
+
+async function* log({ inputs, commands }: Context): AsyncGenerator<Comparison> {
+  const input = await inputs.log(1000);
+  const [ours, grep] = [commands.analyzeLog("native", input), commands.grep(input)];
+  const targets = [speedTarget(ours, grep, 1 / 3), memoryTarget(ours, 100e6)];
+  yield { title: `A NeMo log of ${size(input)}`, contenders: [ours, grep], targets };
+}
+
+async function* merge({ inputs, commands }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(1, { ranks: 1024 });
+  const ours = commands.merge("native", job);
+  const title = `Merging the shards of 1,024 ranks, ${size(job)}`;
+  yield { title, contenders: [ours], targets: [memoryTarget(ours, 1e9)] };
+}
+
+async function* page({ inputs, browser }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(100);
+  const [ours, parse] = [browser.page("drop to report", job), browser.jsonParse(job)];
+  const targets = [speedTarget(ours, parse, 1.5)];
+  yield { title: `In Chromium: ${size(job)}`, contenders: [ours, parse], targets };
+}
+
+async function* pageCores({ inputs, browser }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(100, { ranks: 8 });
+  const [two, one] = [browser.page("2 cores", job, { cores: 2 }), browser.page("1 core", job)];
+  const targets = [speedTarget(two, one, 1.7)];
+  yield { title: `In Chromium: 8 ranks, ${size(job)}`, contenders: [two, one], targets };
+}
+
+async function* pageHuge({ inputs, browser }: Context): AsyncGenerator<Comparison> {
+  const job = await inputs.job(5000);
+  const ours = browser.page("drop to download", job, { cores: 2, download: true });
+  const targets = [memoryTarget(ours, 2e9), stallTarget(ours, 0.25)];
+  yield { title: `In Chromium: ${size(job)}`, contenders: [ours], targets, rounds: 1 };
+}
+
+export const SCENARIOS: Record<string, Scenario> = {
+  headline: { summary: "a 200 MB pair, beside JSON.parse (the default)", comparisons: headline },
+  analyze: {
+    summary: "each kind of job, beside JSON.parse and bare simdjson",
+    comparisons: analyze,
+  },
+  link: { summary: "linking and writing the JSON, beside --peer", comparisons: link },
+  gzip: {
+    summary: "gzip input against plain",
+    comparisons: harderInput("gzip", 2, (inputs) => inputs.job(100, { gzip: true })),
+  },
+  alignment: {
+    summary: "alignment against matching by id",
+    comparisons: harderInput("alignment", 1.5, (inputs) => inputs.job(100, { workload: "old" })),
+  },
+  scaling: {
+    summary: "ten times the input",
+    comparisons: harderInput("tenfold", 12, (inputs) => inputs.job(1000)),
+  },
+  memory: { summary: "peak memory on a 1 GB pair, with each export", comparisons: memory },
+  cores: { summary: "8 ranks on two cores against one", comparisons: cores },
+  log: { summary: "a 1 GB log, beside grep", comparisons: log },
+  merge: { summary: "merging the shards of 1,024 ranks", comparisons: merge },
+  page: { summary: "Chromium from drop to report, beside JSON.parse there", comparisons: page },
+  "page-cores": { summary: "8 ranks in Chromium, two cores against one", comparisons: pageCores },
+  "page-5gb": { summary: "a 5 GB pair linked and downloaded in Chromium", comparisons: pageHuge },
+};
