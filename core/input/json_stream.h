@@ -7,6 +7,7 @@
 #include "core/input/byte_source.h"
 #include "core/input/json_value.h"
 #include "core/model/diagnostics.h"
+#include "core/model/text.h"
 
 namespace traceweld {
 
@@ -18,6 +19,10 @@ class JsonHandler {
  public:
   virtual ~JsonHandler() = default;
   virtual bool isRecordArray(std::string_view key) const = 0;
+  // Tells a record from the objects within one, to find the next record after damage.
+  virtual bool looksLikeRecord(std::string_view minified) const {
+    return contains(minified, "\"ph\":") && contains(minified, "\"pid\":");
+  }
   virtual bool onRecord(json::Value record) = 0;
   // Any other member of the top-level object, before or after the records.
   virtual bool onMember(std::string_view key, json::Value value) = 0;

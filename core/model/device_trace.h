@@ -99,8 +99,7 @@ struct MemoryEvent {
   std::int16_t deviceId = -1;
 };
 
-// A Kineto trace.
-struct DeviceTrace {
+struct DeviceTraceHeader {
   std::string file;
   std::optional<std::int64_t> pid;  // of the traced process
   std::optional<std::int64_t> rank;
@@ -111,6 +110,12 @@ struct DeviceTrace {
   std::string deviceName;
   std::vector<ProcessGroup> groups;
   bool truncated = false;
+};
+
+// A Kineto trace.
+struct DeviceTrace : DeviceTraceHeader {
+  using Header = DeviceTraceHeader;
+
   bool correlatedByExternalId = false;  // older ROCm: the correlation columns hold External id
   // The earliest start and latest end of operators, calls, frames and device events.
   Nanos firstTime = 0;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "core/model/collective_args.h"
@@ -52,7 +52,10 @@ struct HostText {
   static constexpr char kSequenceMark = '\3';
 };
 
-struct HostTrace {
+// Written when the recording starts. It is no operator, so Kineto seldom has it.
+inline constexpr std::string_view kProcessGroupNodeName = "## process_group:init ##";
+
+struct HostTraceHeader {
   std::string file;
   std::string schema;
   std::optional<std::int64_t> pid;
@@ -61,7 +64,12 @@ struct HostTrace {
   std::optional<std::int64_t> finishTs;  // missing where the job was killed
   std::vector<ProcessGroup> groups;
   bool alreadyLinked = false;  // its nodes have times
+  bool usesGpu = false;
   bool truncated = false;
+};
+
+struct HostTrace : HostTraceHeader {
+  using Header = HostTraceHeader;
 
   HostNodes nodes;
   Column<CollectiveId, CollectiveArgs> collectives;

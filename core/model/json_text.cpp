@@ -34,6 +34,27 @@ std::size_t appendSpecial(std::string& out, std::string_view text) {
   return 1;
 }
 
+bool isJsonNumber(std::string_view token) {
+  const auto take = [&](std::string_view anyOf) {
+    const bool found = !token.empty() && anyOf.find(token[0]) != std::string_view::npos;
+    if (found) token.remove_prefix(1);
+    return found;
+  };
+  const auto takeDigits = [&] {
+    const std::size_t before = token.size();
+    while (!token.empty() && isDigit(token[0])) token.remove_prefix(1);
+    return token.size() < before;
+  };
+  take("-");
+  if (!take("0") && !takeDigits()) return false;
+  if (take(".") && !takeDigits()) return false;
+  if (take("eE")) {
+    take("+-");
+    if (!takeDigits()) return false;
+  }
+  return token.empty();
+}
+
 }  // namespace
 
 void appendJsonString(std::string& out, std::string_view text) {
@@ -48,6 +69,18 @@ void appendJsonString(std::string& out, std::string_view text) {
   out += '"';
 }
 
+bool isJsonLiteral(std::string_view token) {
+  return isJsonNumber(token) || token == "null" || token == "true" || token == "false";
+}
+
+std::size_t jsonEscapeLength(std::string_view text) {
+  if (text.size() < 2) return 0;
+  if (text[1] != 'u') return contains("\"\\/bfnrt", text.substr(1, 1)) ? 2 : 0;
+  const bool hex = text.size() >= 6 && text.substr(2, 4).find_first_not_of(
+                                           "0123456789abcdefABCDEF") == std::string_view::npos;
+  return hex ? 6 : 0;
+}
+
 void appendMinified(std::string& out, std::string_view json) {
   const std::size_t before = out.size();
   out.resize(before + json.size());
@@ -58,7 +91,7 @@ void appendMinified(std::string& out, std::string_view json) {
     *next = c;
     if (c == '"') inString = !inString;
     if (c == '\\' && i + 1 < json.size()) *++next = json[++i];
-    next += inString || static_cast<std::uint8_t>(c) > ' ' ? 1 : 0;
+    next += inString || !isSpace(c) ? 1 : 0;
   }
   out.resize(static_cast<std::size_t>(next - out.data()));
 }

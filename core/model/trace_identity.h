@@ -26,11 +26,14 @@ struct TraceIdentity {
   std::optional<Nanos> firstTime;  // as in the Kineto trace
   std::optional<Nanos> lastTime;
   std::optional<Nanos> firstUnixTime;
+  // The range of operator ids, which only grow within a process; 0 if there are none.
+  std::uint64_t firstOpId = 0;
+  std::uint64_t lastOpId = 0;
 
   template <class Archive>
   void serialize(Archive& archive) {
     archive(hostFile, deviceFile, rank, worldSize, pid, hostName, deviceName, backend, groups,
-            hostClock, baseTime, firstTime, lastTime, firstUnixTime);
+            hostClock, baseTime, firstTime, lastTime, firstUnixTime, firstOpId, lastOpId);
   }
 };
 

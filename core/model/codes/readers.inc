@@ -29,3 +29,10 @@ TRACEWELD_CODE(kWorkerFailed, "worker-failed", kError, "The worker that read thi
                "Load the file alone, or use the native command. If it fails again, report a bug.")
 TRACEWELD_CODE(kNothingUsable, "nothing-usable", kError, "No usable trace or log was found.",
                "Give the job's host execution traces, Kineto traces or logs, or their folder.")
+TRACEWELD_CODE(kTraceStartedOver, "trace-started-over", kWarning,
+               "The trace starts over in the middle of the file; only its longest part was used.",
+               "Two recordings wrote to one path. Give each rank and each window its own file.")
+TRACEWELD_CODE(kImpossibleDuration, "impossible-duration", kWarning,
+               "Events have a duration that is negative, missing or over 30 days; it counts as 0.",
+               "The profiler lost a timestamp, most often at the end of the recording. Synchronize "
+               "the device before the profiler stops.")
