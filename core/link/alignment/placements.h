@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "core/link/alignment/thread_sequence.h"
+
+namespace traceweld::alignment {
+
+// One way to lay a host thread over a Kineto thread.
+struct Placement {
+  std::vector<Run> runs;
+  std::size_t matched = 0;
+  std::size_t equalSequences = 0;
+  std::size_t differentSequences = 0;
+  std::size_t differentShapes = 0;
+  std::size_t steps = 0;  // matched annotations that name a step
+
+  bool sequencesAgree() const { return equalSequences > differentSequences; }
+};
+
+// The distinct placements that fit about equally well, one for each iteration, in order of time.
+// `isStep` is indexed by name.
+std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSequence& device,
+                                      const std::vector<bool>& isStep);
+
+struct Preference {
+  std::vector<std::size_t> best;  // several for a tie
+  std::string_view evidence;      // what set the others aside; empty if nothing did
+};
+
+Preference preferByEvidence(const std::vector<Placement>& placements);
+
+}  // namespace traceweld::alignment

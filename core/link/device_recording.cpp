@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "core/link/account.h"
+#include "core/model/text.h"
+
+namespace traceweld {
+namespace {
+
+bool usedGpu(const RankTrace& trace, const CallIndex& calls) {
+  for (const CallId call : calls.byStart) {
+    if (calls.role[call] == CallRole::kLaunchesKernel) return true;
+  }
+  return trace.host.usesGpu || trace.device.backend == "nccl";
+}
+
+void checkLaunches(const RankTrace& trace, const CallIndex& index, Diagnostics& diagnostics) {
+  const Calls& calls = trace.device.calls;
+  const DeviceOps& ops = trace.device.deviceOps;
+  IdMap<DeviceOpId> launched(ops.size());
+  DeviceOpId lastToEnd;
+  for (const DeviceOpId op : ops.ids()) {
+    launched.insert(ops.correlation[op], op);
+    if (trace.links.launchCall[op] && (!lastToEnd || ops.end(op) > ops.end(lastToEnd)))
+      lastToEnd = op;
+  }
+  if (!lastToEnd) return;
+  // What was launched after the event that ran last may not have had its turn.
+  const Nanos queueStart = calls.start[trace.links.launchCall[lastToEnd]];
+
+  bool capturing = false;  // A launch into a graph runs nothing.
+  std::vector<Nanos> launchingUntil(trace.device.threads.size(), -kMaxTime);
+  for (const CallId call : index.byStart) {
+    const CallRole role = index.role[call];
+    if (role == CallRole::kBeginsCapture || role == CallRole::kEndsCapture) {
+      capturing = role == CallRole::kBeginsCapture;
+    }
+    if (role != CallRole::kLaunchesKernel || capturing) continue;
+    Nanos& until = launchingUntil[calls.thread[call].index()];
+    // The driver's call within the runtime's is the same launch.
+    if (calls.start[call] < until) continue;
+    until = calls.end(call);
+    if (launched.find(calls.correlation[call])) continue;
+    const bool queued = calls.start[call] >= queueStart;
+    diagnostics.add(queued ? Code::kKernelAfterRecording : Code::kLaunchWithoutKernel,
+                    trace.device.file,
+                    concat("First: ", abbreviate(trace.strings[calls.name[call]], 120),
+                           " with correlation ", calls.correlation[call], "."));
+  }
+}
+
+void checkClocks(const RankTrace& trace, Diagnostics& diagnostics) {
+  const DeviceOps& ops = trace.device.deviceOps;
+  std::uint64_t early = 0;
+  Nanos worst = 0;
+  for (const DeviceOpId op : ops.ids()) {
+    const CallId call = trace.links.launchCall[op];
+    const Nanos lead = call ? trace.device.calls.start[call] - ops.start[op] : 0;
+    early += lead > kMillisecond ? 1 : 0;
+    worst = std::max(worst, lead);
+  }
+  if (early == 0) return;
+  diagnostics.add(Code::kKernelBeforeLaunch, trace.device.file,
+                  concat("By up to ", describeDuration(worst), "."), early);
+}
+
+}  // namespace
+
+void checkDeviceRecording(const RankTrace& trace, const CallIndex& calls,
+                          Diagnostics& diagnostics) {
+  const DeviceTrace& device = trace.device;
+  if (device.file.empty()) return;
+  if (device.deviceOps.size() == 0) {
+    if (usedGpu(trace, calls)) diagnostics.add(Code::kNoDeviceEvents, device.file);
+    return;
+  }
+  if (device.correlatedByExternalId) diagnostics.add(Code::kCorrelatedByExternalId, device.file);
+  checkLaunches(trace, calls, diagnostics);
+  checkClocks(trace, diagnostics);
+}
+
+}  // namespace traceweld

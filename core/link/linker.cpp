@@ -1,0 +1,70 @@
+#include "core/link/linker.h"
+
+#include "core/link/account.h"
+#include "core/link/dependencies.h"
+#include "core/link/graph_summary.h"
+#include "core/link/host_tree.h"
+#include "core/link/launches.h"
+#include "core/link/match_operators.h"
+#include "core/link/nesting.h"
+#include "core/link/same_process.h"
+#include "core/link/verdict.h"
+#include "core/model/text.h"
+
+namespace traceweld {
+namespace {
+
+void reportAlignment(const RankTrace& trace, const OperatorMatch& match, const LinkOptions& options,
+                     Diagnostics& diagnostics) {
+  const std::string& file = trace.device.file;
+  diagnostics.add(Code::kMatchedByAlignment, file);
+  const std::uint32_t candidates = match.iteration ? match.iteration->candidates : 1;
+  if (options.iteration && *options.iteration >= candidates) {
+    diagnostics.add(Code::kNoSuchIteration, file,
+                    concat("Asked for ", *options.iteration, " of ", candidates, "."));
+  }
+  if (!match.iteration) return;
+  const IterationChoice& choice = *match.iteration;
+  diagnostics.add(Code::kSeveralIterations, file,
+                  concat("Iteration ", choice.chosen, " of 0 to ", candidates - 1, " was taken",
+                         choice.tie ? " in a tie: others fit as well."
+                                    : concat(", going by ", choice.evidence, ".")));
+}
+
+OperatorMatch matchIfBothPresent(RankTrace& trace, const HostTree& tree, const LinkOptions& options,
+                                 Diagnostics& diagnostics) {
+  trace.links.nodeOp = Column<NodeId, OpId>(trace.host.nodes.size());
+  trace.links.opNode = Column<OpId, NodeId>(trace.device.ops.size());
+  if (trace.host.file.empty()) return {.method = LinkMethod::kDeviceOnly};
+  if (trace.device.file.empty()) return {.method = LinkMethod::kHostOnly};
+  checkSameProcess(trace);
+  OperatorMatch match = matchOperators(trace, tree, options);
+  if (match.method == LinkMethod::kAlignment) reportAlignment(trace, match, options, diagnostics);
+  return match;
+}
+
+}  // namespace
+
+LinkSummary linkRank(RankTrace& trace, const LinkOptions& options, Diagnostics& diagnostics) {
+  trace.links = {};
+  nestOperators(trace.device, trace.links);
+  const HostTree tree = buildHostTree(trace, diagnostics);
+  const OperatorMatch match = matchIfBothPresent(trace, tree, options, diagnostics);
+  timeHostTree(trace, tree);
+
+  const CallIndex calls(trace);
+  findOperatorsAroundCalls(trace.device, calls.byStart, trace.links);
+  findLaunches(trace.device, calls, trace.links);
+  findSynchronisation(trace, calls);
+  findOperatorOrder(trace);
+
+  LinkSummary summary{.method = match.method, .iteration = match.iteration};
+  accountForHostOperators(trace, tree, match, summary, diagnostics);
+  accountForDeviceEvents(trace, calls, summary, diagnostics);
+  checkDeviceRecording(trace, calls, diagnostics);
+  if (!trace.host.file.empty()) summary.graph = describeGraph(trace, tree);
+  summary.verdict = judgeRank(trace, summary, diagnostics);
+  return summary;
+}
+
+}  // namespace traceweld

@@ -1,0 +1,74 @@
+#include <vector>
+
+#include "core/link/dependencies.h"
+#include "core/model/id_map.h"
+
+namespace traceweld {
+namespace {
+
+// In order of start. Annotations do not count: a step stays open while its thread waits.
+std::vector<OpId> outermostOperators(const RankTrace& trace) {
+  const Ops& ops = trace.device.ops;
+  std::vector<Nanos> busyUntil(trace.device.threads.size(), -kMaxTime);
+  std::vector<OpId> outermost;
+  for (const OpId op : trace.links.opsByStart) {
+    Nanos& until = busyUntil[ops.thread[op].index()];
+    if (ops.kind[op] != OpKind::kOperator || ops.start[op] < until) continue;
+    until = ops.end(op);
+    outermost.push_back(op);
+  }
+  return outermost;
+}
+
+// One thread stops and another that was idle goes on, as between the main thread and autograd's.
+// Threads that run side by side hand nothing over.
+void findHandOvers(RankTrace& trace) {
+  const Ops& ops = trace.device.ops;
+  const std::vector<OpId> outermost = outermostOperators(trace);
+  std::vector<Nanos> idleSince(trace.device.threads.size(), -kMaxTime);
+  for (std::size_t i = 0; i < outermost.size(); ++i) {
+    const OpId op = outermost[i];
+    const Nanos idle = std::exchange(idleSince[ops.thread[op].index()], ops.end(op));
+    if (i == 0) continue;
+    const OpId before = outermost[i - 1];
+    const bool tookOver = ops.thread[before] != ops.thread[op] && idle <= ops.start[before] &&
+                          ops.end(before) <= ops.start[op] && ops.start[before] < ops.start[op];
+    const bool runsAlone = i + 1 == outermost.size() || ops.start[outermost[i + 1]] >= ops.end(op);
+    if (tookOver && runsAlone) trace.links.dependencies.handOvers.push_back({before, op});
+  }
+}
+
+// Operators that make no autograd node share the number of the next that does, so the last one
+// with a number is the one that made it.
+void findForwardOperators(RankTrace& trace) {
+  const Ops& ops = trace.device.ops;
+  IdMap<OpId> forward;
+  // Each thread counts for itself, and nothing says which of Kineto's threads is the forward one.
+  IdMap<OpId> ambiguous;
+  for (const OpId op : trace.links.opsByStart) {
+    if (ops.sequence[op] < 0) continue;
+    const auto number = static_cast<std::uint64_t>(ops.sequence[op]);
+    const OpId known = forward.find(number);
+    if (ops.forwardThread[op] == 0) {
+      if (known && ops.thread[known] != ops.thread[op]) ambiguous.insert(number, op);
+      forward.assign(number, op);
+      continue;
+    }
+    const OpId parent = trace.links.opParent[op];
+    const bool inner =
+        parent && ops.forwardThread[parent] != 0 && ops.sequence[parent] == ops.sequence[op];
+    if (known && !inner && !ambiguous.find(number) && ops.end(known) <= ops.start[op] &&
+        ops.start[known] < ops.start[op]) {
+      trace.links.dependencies.forwardToBackward.push_back({known, op});
+    }
+  }
+}
+
+}  // namespace
+
+void findOperatorOrder(RankTrace& trace) {
+  findHandOvers(trace);
+  findForwardOperators(trace);
+}
+
+}  // namespace traceweld
