@@ -11,7 +11,6 @@ files_matching() {
 use_linters() {
   use_node_modules
   ensure_environment lint
-  export PATH=$PATH:$PWD/node_modules/.bin
   linters=$TRACEWELD_TOOLCHAIN/lint/bin
   cpp_files=$(files_matching '\.(cpp|h)$' "$@")
   python_files=$(files_matching '\.py$' "$@")
@@ -41,7 +40,9 @@ lint() {
   if [ -n "$python_files" ]; then
     on_files "$python_files" "$linters/ruff" format --check --quiet || status=1
     on_files "$python_files" "$linters/ruff" check --quiet || status=1
-    on_files "$(files_matching '\.py$' | grep -Ev '(^|/)tests/')" "$linters/mypy" || status=1
+    "$linters/mypy" --strict --cache-dir build/mypy tools/build || status=1
+    "$linters/mypy" --config-file tools/capture/pyproject.toml --cache-dir build/mypy \
+      tools/capture/traceweld_capture || status=1
   fi
   if [ -n "$script_files" ]; then
     tsc --noEmit || status=1

@@ -75,7 +75,9 @@ use_toolchain() {
 
 use_node_modules() {
   use_toolchain
+  export PATH=$PATH:$PWD/node_modules/.bin
   [ -L node_modules ] && return # Another checkout's, which keeps it up to date.
+  [ "${npm_lifecycle_event:-}" = prepare ] && return # npm has just installed them.
   cmp -s package-lock.json node_modules/.installed-lock.json && return
   npm ci --ignore-scripts --no-audit --no-fund --dry-run=false >&2
   cp package-lock.json node_modules/.installed-lock.json

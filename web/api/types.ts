@@ -1,5 +1,5 @@
 // The package's public types. The report's are in ./report.
-import type { Report } from "./report";
+import type { Report, Warning } from "./report/index.ts";
 
 /**
  * A file to analyse. A `File` is named by its `webkitRelativePath` or `name`. A string is the path
@@ -76,21 +76,14 @@ export interface ExportOptions {
   /** Ids of the report's ranks; all by default. More than one file comes as a zip. */
   ids?: number[];
   gzip?: boolean;
+  /** Perfetto only: that run alone, also one that only logs tell of. */
+  run?: number;
   /** Perfetto only: the steps to keep; all by default. */
   steps?: number[];
   /** Perfetto only. True by default. */
   pythonFrames?: boolean;
   /** Called before the stream ends, with what the export had to leave out, if anything. */
-  onWarnings?: (warnings: ExportWarning[]) => void;
-}
-
-export interface ExportWarning {
-  code: string;
-  severity: "error" | "warning" | "note";
-  file: string | null;
-  count: number;
-  message: string;
-  hint: string;
+  onWarnings?: (warnings: Warning[]) => void;
 }
 
 export interface ExportInfo {
@@ -114,9 +107,8 @@ export interface Job {
   describeExport(options: ExportOptions): Promise<ExportInfo>;
   /** Made as it is read, and never held whole. Cancel the stream to stop. */
   export(options: ExportOptions): ReadableStream<Uint8Array<ArrayBuffer>>;
-  /** The names of the CSV tables, such as "operators.csv". */
-  csvNames(): Promise<string[]>;
-  csv(name: string): Promise<Blob>;
+  /** A zip of the tables that the command's `--csv` writes. */
+  exportCsv(): ReadableStream<Uint8Array<ArrayBuffer>>;
   /** Ends the workers and all work in progress. The report stays readable. */
   close(): void;
 }

@@ -1,0 +1,189 @@
+import { Connection } from "./connection.ts";
+import { listFiles } from "./inputs.ts";
+import { checkedExportChoice, checkedJobOptions, checkedWorkerCount } from "./options.ts";
+import { Pool, type PoolLimits } from "./pool.ts";
+import type { Bytes, Listing } from "./protocol.ts";
+import { parseReport, Reading, sourcesOf } from "./reading.ts";
+import type { Report } from "./report/index.ts";
+import type { Runtime } from "./runtime.ts";
+import type {
+  AnalyzeOptions,
+  ExportInfo,
+  ExportOptions,
+  InputFile,
+  Job,
+  JobOptions,
+  PoolOptions,
+  WorkOptions,
+} from "./types.ts";
+
+/** So that the worker makes the next megabyte while the reader writes the last. */
+const PIECES_AHEAD = 2;
+
+function copyOf(files: Iterable<InputFile>): InputFile[] {
+  // Now, since a FileList changes with its input element. A string is iterable too.
+  return typeof files === "string" ? [files] : [...files];
+}
+
+class WorkerJob implements Job {
+  readonly #runtime: Runtime;
+  readonly #module: WebAssembly.Module;
+  readonly #limits: PoolLimits;
+  readonly #coordinator: Connection;
+  readonly #files: Listing["files"] = [];
+  /** Pools and export workers that are in use. */
+  readonly #active = new Set<{ close(): void }>();
+  #lastChange: Promise<unknown> = Promise.resolve();
+  #report!: Report;
+  #reportJson = "";
+
+  constructor(runtime: Runtime, module: WebAssembly.Module, options: PoolOptions) {
+    this.#runtime = runtime;
+    this.#module = module;
+    this.#limits = {
+      workers: checkedWorkerCount(options.workers ?? runtime.cores()),
+      memoryBytes: runtime.memoryBytes(),
+    };
+    this.#coordinator = this.#connect();
+  }
+
+  get report(): Report {
+    return this.#report;
+  }
+
+  get reportJson(): string {
+    return this.#reportJson;
+  }
+
+  add(files: Iterable<InputFile>, work: WorkOptions = {}, options?: JobOptions): Promise<Report> {
+    const given = copyOf(files);
+    return this.#change(work, async (pool) => {
+      pool.warmUp();
+      if (options) await this.#coordinator.call("setOptions", checkedJobOptions(options));
+      const listing = await listFiles(given, this.#runtime, this.#coordinator);
+      await this.#coordinator.call("addInputs", {
+        files: listing.files.map(({ name, size, named }) => ({ name, size, named })),
+        unreadable: listing.unreadable,
+      });
+      for (const file of listing.files) this.#files.push(file);
+    });
+  }
+
+  setOptions(options: JobOptions, work: WorkOptions = {}): Promise<Report> {
+    return this.#change(work, () =>
+      this.#coordinator.call("setOptions", checkedJobOptions(options)),
+    );
+  }
+
+  async describeExport(options: ExportOptions): Promise<ExportInfo> {
+    const plan = await this.#coordinator.call("planExport", checkedExportChoice(options));
+    return { fileName: plan.fileName, estimatedBytes: plan.estimatedBytes };
+  }
+
+  export(options: ExportOptions): ReadableStream<Bytes> {
+    // Outside the pool, since the reader decides how long it takes.
+    const worker = this.#connect();
+    this.#active.add(worker);
+    const end = (): void => {
+      this.#active.delete(worker);
+      worker.close();
+    };
+    const endAndRethrow = (error: unknown): never => {
+      end();
+      throw error;
+    };
+    const open = async (): Promise<void> => {
+      const plan = await this.#coordinator.call("planExport", checkedExportChoice(options));
+      const sources = sourcesOf(this.#files, plan.inputs);
+      await worker.call("openExport", { request: plan.request, sources });
+    };
+    const pull = async (controller: ReadableStreamDefaultController<Bytes>): Promise<void> => {
+      const piece = await worker.call("nextExportPiece", null);
+      if (piece.kind === "bytes") return controller.enqueue(piece.bytes);
+      end();
+      const { warnings } = parseReport(piece.report).report;
+      if (warnings.length > 0) options.onWarnings?.(warnings);
+      controller.close();
+    };
+    return new ReadableStream<Bytes>(
+      {
+        start: () => open().catch(endAndRethrow),
+        pull: (controller) => pull(controller).catch(endAndRethrow),
+        cancel: end,
+      },
+      { highWaterMark: PIECES_AHEAD },
+    );
+  }
+
+  exportCsv(): ReadableStream<Bytes> {
+    return new ReadableStream({
+      start: async (controller) => {
+        for (const piece of await this.#coordinator.call("csvArchive", null)) {
+          controller.enqueue(piece);
+        }
+        controller.close();
+      },
+    });
+  }
+
+  close(): void {
+    this.#coordinator.close();
+    for (const active of this.#active) active.close();
+  }
+
+  #connect(): Connection {
+    return new Connection(this.#runtime, this.#module);
+  }
+
+  #change(work: WorkOptions, apply: (pool: Pool) => Promise<void>): Promise<Report> {
+    const change = this.#lastChange.then(async () => {
+      work.signal?.throwIfAborted();
+      const pool = new Pool(() => this.#connect(), this.#limits);
+      const stop = (): void => pool.close();
+      this.#active.add(pool);
+      work.signal?.addEventListener("abort", stop);
+      try {
+        await apply(pool);
+        await new Reading(this.#coordinator, pool, this.#files, work).run();
+      } finally {
+        work.signal?.removeEventListener("abort", stop);
+        this.#active.delete(pool);
+        stop();
+      }
+      const bytes = await this.#coordinator.call("report", null);
+      ({ report: this.#report, json: this.#reportJson } = parseReport(bytes));
+      work.signal?.throwIfAborted();
+      return this.#report;
+    });
+    this.#lastChange = change.catch(() => undefined);
+    return change;
+  }
+}
+
+async function start(
+  runtime: Runtime,
+  options: PoolOptions,
+  begin: (job: WorkerJob) => Promise<unknown>,
+): Promise<Job> {
+  const job = new WorkerJob(runtime, await runtime.loadModule(), options);
+  try {
+    await begin(job);
+    return job;
+  } catch (error) {
+    job.close();
+    throw error;
+  }
+}
+
+export function createJobWith(runtime: Runtime, options: JobOptions & PoolOptions): Promise<Job> {
+  return start(runtime, options, (job) => job.setOptions(options));
+}
+
+export function analyzeWith(
+  runtime: Runtime,
+  files: Iterable<InputFile>,
+  options: AnalyzeOptions,
+): Promise<Job> {
+  const given = copyOf(files);
+  return start(runtime, options, (job) => job.add(given, options, options));
+}

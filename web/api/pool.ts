@@ -1,0 +1,104 @@
+import type { Connection } from "./connection.ts";
+import type { Sources, Task, TaskOutcome } from "./protocol.ts";
+
+/** WebAssembly memory never shrinks, so a worker that has grown past this is not kept. */
+export const LARGEST_IDLE_HEAP = 128 * 2 ** 20;
+
+export interface PoolLimits {
+  workers: number;
+  memoryBytes: number;
+}
+
+export interface TaskWatcher {
+  onStart(): void;
+  onRead(input: number, bytes: number): void;
+}
+
+interface Waiting {
+  memoryBytes: number;
+  admit: () => void;
+}
+
+/** Runs tasks in the order given, as many at once as cores and memory allow, and at least one. */
+export class Pool {
+  readonly #connect: () => Connection;
+  readonly #limits: PoolLimits;
+  readonly #idle: Connection[] = [];
+  readonly #workers = new Set<Connection>();
+  readonly #waiting: Waiting[] = [];
+  #running = 0;
+  #reservedBytes = 0;
+  #closed = false;
+
+  constructor(connect: () => Connection, limits: PoolLimits) {
+    this.#connect = connect;
+    this.#limits = limits;
+  }
+
+  /** Starts a worker before there is a task for it. */
+  warmUp(): void {
+    this.#idle.push(this.#newWorker());
+  }
+
+  /** Never rejects: a worker that dies costs only its task. */
+  async run(task: Task, sources: Sources, watcher: TaskWatcher): Promise<TaskOutcome> {
+    await new Promise<void>((admit) => {
+      this.#waiting.push({ memoryBytes: task.memoryBytes, admit });
+      this.#admitWaiting();
+    });
+    try {
+      return this.#closed ? { kind: "cancelled" } : await this.#runNow(task, sources, watcher);
+    } finally {
+      this.#running--;
+      this.#reservedBytes -= task.memoryBytes;
+      this.#admitWaiting();
+    }
+  }
+
+  /** Ends every worker. Tasks that had not finished, and later ones, come back cancelled. */
+  close(): void {
+    this.#closed = true;
+    for (const worker of this.#workers) worker.close();
+  }
+
+  async #runNow(task: Task, sources: Sources, watcher: TaskWatcher): Promise<TaskOutcome> {
+    let worker: Connection | undefined;
+    try {
+      worker = this.#idle.pop() ?? this.#newWorker();
+      worker.onRead = (input, bytes) => watcher.onRead(input, bytes);
+      watcher.onStart();
+      const { result, heapBytes } = await worker.call("runTask", {
+        request: task.request,
+        sources,
+      });
+      if (heapBytes > LARGEST_IDLE_HEAP) worker.close();
+      else this.#idle.push(worker);
+      return { kind: "done", result };
+    } catch (error) {
+      worker?.close();
+      if (this.#closed) return { kind: "cancelled" };
+      const reason = error instanceof Error ? error.message : String(error);
+      return { kind: "failed", outOfMemory: /out of memory|alloc/i.test(reason), reason };
+    }
+  }
+
+  #newWorker(): Connection {
+    const worker = this.#connect();
+    this.#workers.add(worker);
+    return worker;
+  }
+
+  #admitWaiting(): void {
+    for (let next = this.#waiting[0]; next && this.#hasRoomFor(next); next = this.#waiting[0]) {
+      this.#waiting.shift();
+      this.#running++;
+      this.#reservedBytes += next.memoryBytes;
+      next.admit();
+    }
+  }
+
+  #hasRoomFor({ memoryBytes }: Waiting): boolean {
+    const fits = this.#reservedBytes + memoryBytes <= this.#limits.memoryBytes;
+    return this.#running === 0 || (this.#running < this.#limits.workers && fits);
+  }
+}

@@ -1,0 +1,80 @@
+// Everything that passes between the calling thread and its workers. One worker coordinates a job;
+// the others run its tasks and exports. Files travel by handle, results as bytes.
+import type { ExportInfo, ExportOptions, JobOptions } from "./types.ts";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+/** How a worker reaches an input. */
+export type Source =
+  | { kind: "blob"; blob: Blob }
+  | { kind: "bytes"; bytes: Uint8Array }
+  | { kind: "path"; path: Uint8Array; size: number; modified: string };
+
+/** By the inputs' numbers. */
+export type Sources = Map<number, Source>;
+
+export interface Input {
+  name: string;
+  size: number;
+  /** Given itself, not found in a folder. */
+  named: boolean;
+}
+
+export interface Listing {
+  files: (Input & { source: Source })[];
+  unreadable: { name: string; reason: string }[];
+}
+
+export interface Task {
+  id: number;
+  isScan: boolean;
+  request: Bytes;
+  inputs: number[];
+  readBytes: number;
+  memoryBytes: number;
+}
+
+export type TaskOutcome =
+  | { kind: "done"; result: Bytes }
+  | { kind: "failed"; outOfMemory: boolean; reason: string }
+  | { kind: "cancelled" };
+
+export type ExportChoice = Omit<ExportOptions, "onWarnings">;
+
+export interface ExportPlan extends ExportInfo {
+  request: Bytes;
+  inputs: number[];
+}
+
+export type ExportPiece = { kind: "bytes"; bytes: Bytes } | { kind: "end"; report: Bytes };
+
+/** Each request, with its payload and its result. `start` comes first. */
+export interface Calls {
+  start: (module: WebAssembly.Module) => void;
+
+  listPaths: (paths: string[]) => Listing;
+  addInputs: (inputs: { files: Input[]; unreadable: Listing["unreadable"] }) => void;
+  setOptions: (options: JobOptions) => void;
+  takeTasks: (nothing: null) => Task[];
+  endTask: (end: { task: number; outcome: TaskOutcome }) => void;
+  report: (nothing: null) => Bytes;
+  planExport: (choice: ExportChoice) => ExportPlan;
+  csvArchive: (nothing: null) => Bytes[];
+
+  runTask: (task: { request: Bytes; sources: Sources }) => { result: Bytes; heapBytes: number };
+  openExport: (work: { request: Bytes; sources: Sources }) => void;
+  nextExportPiece: (nothing: null) => ExportPiece;
+}
+
+export type Payload<Name extends keyof Calls> = Parameters<Calls[Name]>[0];
+export type Result<Name extends keyof Calls> = ReturnType<Calls[Name]>;
+
+export type Request = {
+  [Name in keyof Calls]: { id: number; name: Name; payload: Payload<Name> };
+}[keyof Calls];
+
+export type Response =
+  | { kind: "result"; id: number; value: unknown }
+  | { kind: "error"; id: number; message: string }
+  /** Bytes read since the last such message. */
+  | { kind: "read"; input: number; bytes: number };

@@ -1,0 +1,8 @@
+// Emscripten's script, which is built with the module.
+declare module "*/traceweld.cjs" {
+  type Receive = (instance: WebAssembly.Instance, module: WebAssembly.Module) => void;
+
+  export default function createEngine(hooks: {
+    instantiateWasm: (imports: WebAssembly.Imports, receive: Receive) => object;
+  }): Promise<unknown>;
+}
