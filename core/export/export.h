@@ -3,9 +3,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/export/perfetto/plan.h"
+#include "core/export/stream.h"
 #include "core/input/byte_source.h"
 #include "core/link/pairing.h"
 #include "core/model/diagnostics.h"
@@ -23,10 +26,39 @@ struct ExportOptions {
   // Perfetto only.
   std::vector<std::int64_t> steps;  // empty for all
   bool pythonFrames = true;
+  std::optional<std::uint32_t> run;  // only this one; it may be a run that only logs tell of
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(ids, format, gzip, steps, pythonFrames);
+    archive(ids, format, gzip, steps, pythonFrames, run);
+  }
+};
+
+// One rank of an export, with what the other ranks tell of it.
+struct ExportRank {
+  TracePair files;
+  std::optional<std::uint32_t> run;
+  std::optional<std::int64_t> rank;
+  PerfettoRank perfetto;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(files, run, rank, perfetto);
+  }
+};
+
+// A rank's linked JSON or .et, the groups file that goes with .et files, or a Perfetto trace.
+struct ExportFile {
+  std::string name;
+  std::uint64_t estimatedBytes = 0;
+  std::vector<ExportRank> ranks;
+  std::optional<std::string> text;           // the whole content, where no trace needs reading
+  std::vector<std::int32_t> knownGroups;     // .et: the numbers in the groups file, ascending
+  std::vector<CheckpointTrack> checkpoints;  // Perfetto
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(name, estimatedBytes, ranks, text, knownGroups, checkpoints);
   }
 };
 
@@ -35,26 +67,25 @@ struct ExportPlan {
   std::string fileName;  // safe as a name on disk
   std::uint64_t estimatedBytes = 0;
   ExportOptions options;
+  std::vector<ExportFile> files;  // one, unless it is a zip
+  bool zip = false;
+  Diagnostics leftOut;                          // reported when the export is opened
+  std::vector<std::string> collectivePatterns;  // the job's; see TimingOptions
+
+  // Those that writing it opens, ascending.
+  std::vector<std::uint32_t> inputs() const;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(fileName, estimatedBytes, options);
+    archive(fileName, estimatedBytes, options, files, zip, leftOut, collectivePatterns);
   }
 };
 
 // Both throw std::invalid_argument, with a message for the user, if it cannot be exported.
 // The files for a folder.
 std::vector<ExportPlan> planExportFiles(const JobResult& result, const ExportOptions& options);
-// One download: the only file, or a zip of all.
+// One download: one rank's file, one Perfetto trace of all ranks, or else a zip of the folder.
 ExportPlan planDownload(const JobResult& result, const ExportOptions& options);
-
-// An export is pulled piece by piece, so that a slow consumer holds it back.
-class ExportStream {
- public:
-  virtual ~ExportStream() = default;
-  // Appends about a megabyte at most. False once the last piece is appended. Throws InputError.
-  virtual bool next(std::string& out) = 0;
-};
 
 // Reads and links a rank again, with the text that exports need.
 using RankLoader = std::function<std::shared_ptr<const RankTrace>(const TracePair&)>;
