@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/analysis/checkpoints/records.h"
@@ -41,9 +43,18 @@ struct Checkpoint {
 
 enum class WallBasis : std::uint8_t { kTraining, kLog, kIterations, kTrace };
 
+inline std::string_view wallBasisName(WallBasis basis) {
+  return std::array{"training", "log", "iterations", "trace"}[static_cast<std::size_t>(basis)];
+}
+
 struct CheckpointTrend {
   int direction = 0;  // -1 falling, 0 steady, 1 rising
   Nanos slopePerSave = 0;
+
+  std::string_view directionName() const {
+    if (direction == 0) return "steady";
+    return direction > 0 ? "rising" : "falling";
+  }
 };
 
 struct CheckpointAdvice {

@@ -1,0 +1,119 @@
+// DeepSpeed. No line has a rank or a duration: a save lasts from its first line to its last.
+#include "core/model/hash.h"
+#include "core/model/text.h"
+#include "core/readers/logs/formats.h"
+
+namespace traceweld {
+namespace {
+
+constexpr CheckpointSource kDeepSpeed = CheckpointSource::kDeepSpeed;
+constexpr std::size_t kMostOpenFiles = 1 << 16;
+// A load of the same tag after this long a silence is another load.
+constexpr Nanos kLongestPause = 600 * kSecond;
+
+// ".../global_step10/mp_rank_00_model_states.pt" belongs to "global_step10".
+std::string_view tagOf(std::string_view file) {
+  const std::size_t slash = file.rfind('/');
+  const std::string_view folder = file.substr(0, slash == std::string_view::npos ? 0 : slash);
+  return folder.substr(folder.rfind('/') + 1);
+}
+
+Maybe iterationOf(std::string_view tag) {
+  for (const std::string_view label : {"step", "iter", "checkpoint"}) {
+    Cursor number = Cursor(tag).after(label);
+    if (!number.skip("_")) number.skip("-");
+    if (const Maybe iteration = number.integer()) return iteration;
+  }
+  return {};
+}
+
+RowIndex begin(const Message& message, LogBuilder& log, CheckpointKind kind, std::string_view tag) {
+  CheckpointRow row = log.draft(message, kDeepSpeed, kind);
+  row.rank = {};
+  row.stream = row.host = 0;
+  row.scope = RankScope::kJob;
+  row.iteration = iterationOf(tag);
+  row.path = log.text(tag);
+  const RowIndex index = log.add(message, row);
+  log.stream(kDeepSpeed, kind).fileStarts.clear();
+  log.stream(kDeepSpeed, kind).echoes = 0;
+  return index;
+}
+
+// The row that a line about this tag belongs to. Not every file lies in its tag's folder.
+RowIndex current(const Message& message, LogBuilder& log, CheckpointKind kind,
+                 std::string_view tag) {
+  if (const std::optional<RowIndex> latest = log.stream(kDeepSpeed, kind).latest) {
+    const CheckpointRow& row = log[*latest];
+    const bool same = log.text(row.path) == tag || (kind == kSave && !row.complete) ||
+                      (row.iteration && row.iteration == iterationOf(tag));
+    const bool stale = row.complete && log.since(row.end(), row, message) > kLongestPause;
+    if (same && !(stale && kind == kLoad)) return *latest;
+  }
+  return begin(message, log, kind, tag);
+}
+
+void end(CheckpointRow& row, const Message& message, LogBuilder& log) {
+  log.holdUntil(row, message, Basis::kDerived);
+  row.complete = true;
+}
+
+void readTag(Message& message, LogBuilder& log) {
+  const std::string_view tag = message.text.before(" is ");
+  LogStream& stream = log.stream(kDeepSpeed, kSave);
+  if (contains(message.text.rest(), " is ready now")) {
+    if (stream.latest) end(log[*stream.latest], message, log);
+    return;
+  }
+  // Other ranks can begin their files, or print this line too, before the first rank does.
+  bool joins = stream.latest && log.text(log[*stream.latest].path) == tag;
+  if (joins && log[*stream.latest].complete) {
+    const CheckpointRow& row = log[*stream.latest];
+    joins = stream.echoes == 0 && log.since(row.end(), row, message) < 5 * kSecond;
+  }
+  if (!joins) begin(message, log, kSave, tag);
+  log.stream(kDeepSpeed, kSave).echoes = 1;
+}
+
+void readFileStart(CheckpointKind kind, Message& message, LogBuilder& log) {
+  const std::string_view file = withoutTrailing(message.text.word(), ".");
+  const CheckpointRow& row = log[current(message, log, kind, tagOf(file))];
+  std::map<std::uint64_t, Nanos>& starts = log.stream(kDeepSpeed, kind).fileStarts;
+  const Maybe offset = log.since(row.start, row, message);
+  if (offset && starts.size() < kMostOpenFiles) starts.emplace(hashBytes(file), *offset);
+}
+
+void readFileEnd(CheckpointKind kind, Message& message, LogBuilder& log) {
+  const std::string_view file = withoutTrailing(message.text.word(), ".");
+  LogStream& stream = log.stream(kDeepSpeed, kind);
+  if (!stream.latest) return;
+  CheckpointRow& row = log[*stream.latest];
+  const Maybe offset = log.since(row.start, row, message);
+  const auto started = stream.fileStarts.extract(hashBytes(file));
+  if (started && offset >= started.mapped() && offset >= row.blocking) {
+    row.slowestFile = log.text(file.substr(file.rfind('/') + 1));
+    row.slowestFileTime = *offset - started.mapped();
+  }
+  if (kind == kLoad || row.complete) return end(row, message, log);
+  log.holdUntil(row, message, Basis::kLowerBound);
+}
+
+// In newer versions this is the only sign of the end.
+void readShardSaved(Message& message, LogBuilder& log) {
+  end(log[current(message, log, kSave, tagOf(message.text.word()))], message, log);
+}
+
+}  // namespace
+
+LogRules deepSpeedRules() {
+  return {{"[Torch] Checkpoint ", readTag},
+          {"[Torch] Saving ", std::bind_front(readFileStart, kSave)},
+          {"[Torch] Saved ", std::bind_front(readFileEnd, kSave)},
+          {"zero checkpoint saved ", readShardSaved},
+          {"[Torch] Loading checkpoint from ", std::bind_front(readFileStart, kLoad)},
+          {"[Torch] Begin Load checkpoint from ", std::bind_front(readFileStart, kLoad)},
+          {"[Torch] Loaded checkpoint from ", std::bind_front(readFileEnd, kLoad)},
+          {"[Torch] End Load checkpoint from ", std::bind_front(readFileEnd, kLoad)}};
+}
+
+}  // namespace traceweld

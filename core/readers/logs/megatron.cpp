@@ -1,0 +1,205 @@
+// The messages of Megatron-LM, Megatron-Bridge and Megatron-DeepSpeed.
+#include "core/readers/logs/megatron.h"
+
+#include "core/model/text.h"
+
+namespace traceweld {
+namespace megatron {
+
+LogStream& streamOf(LogBuilder& log, CheckpointKind kind) {
+  return log.stream(CheckpointSource::kMegatron, kind);
+}
+
+CheckpointRow draft(const Message& message, LogBuilder& log, CheckpointKind kind) {
+  CheckpointRow row = log.draft(message, CheckpointSource::kMegatron, kind);
+  row.stream = 0;
+  row.rank = 0;
+  row.scope = RankScope::kJob;
+  return row;
+}
+
+Step latestStep(const Message& message, LogBuilder& log) {
+  constexpr std::string_view kElapsed = "elapsed time per iteration (ms):";
+  const std::string_view line = message.earlierLineWith(kElapsed);
+  const Cursor cursor(line);
+  log.job().iterationTime = cursor.after(kElapsed).milliseconds().orElse(log.job().iterationTime);
+  return {cursor.after("iteration ").integer(), stampOf(cursor.before("iteration "))};
+}
+
+}  // namespace megatron
+namespace {
+
+using megatron::draft;
+using megatron::streamOf;
+
+// A directory, without the format and the rank's position that may follow it.
+std::uint32_t pathOf(Cursor text, LogBuilder& log) {
+  const std::string_view path = text.word();
+  return path == "None" ? 0 : log.text(path);
+}
+
+void readSaving(Message& message, LogBuilder& log) {
+  CheckpointRow row = draft(message, log, kSave);
+  row.iteration = message.text.integer();
+  if (!row.iteration) return;
+  row.path = pathOf(message.text.after("to "), log);
+  LogStream& before = streamOf(log, kSave);
+  const auto sameIteration = [&](RowIndex other) { return log[other].iteration == row.iteration; };
+  // Old versions and some forks print on several ranks.
+  if (!before.open.empty() && sameIteration(before.open.rows().back())) return;
+  // One that has not ended by now went on in the background, or never will end.
+  if (const std::optional<RowIndex> unfinished = before.open.take())
+    before.writing.push(*unfinished);
+  row.overlaps = !before.writing.empty() && log[before.writing.rows().back()].async == true &&
+                 log[before.writing.rows().back()].iteration < row.iteration;
+
+  const megatron::Step step = megatron::latestStep(message, log);
+  if (!row.start && step.clock && step.iteration == row.iteration) {
+    row.start = step.clock->time;
+    row.clock = step.clock->kind;
+  }
+  // The timer comes from another process, and can be ahead.
+  if (before.latest && sameIteration(*before.latest) && !log[*before.latest].rank &&
+      before.finished != before.latest) {
+    CheckpointRow& timed = log[*before.latest];
+    timed.path = row.path;
+    if (row.start) std::tie(timed.start, timed.clock) = std::tie(row.start, row.clock);
+    before.open.push(*before.latest);
+    return;
+  }
+  const RowIndex index = log.add(message, row);
+  streamOf(log, kSave).open.push(index);
+  streamOf(log, kSave).untimed.push(index);
+}
+
+void readScheduled(Message& message, LogBuilder& log) {
+  LogStream& stream = streamOf(log, kSave);
+  const std::optional<RowIndex> index = stream.open.take();
+  if (!index) return;
+  log[*index].async = true;
+  log[*index].complete = false;
+  log.holdUntil(log[*index], message, Basis::kDerived);
+  stream.writing.push(*index);
+}
+
+void readSaved(Message& message, LogBuilder& log) {
+  const Maybe iteration = message.text.after("iteration").integer();
+  if (!iteration) return;
+  LogStream& stream = streamOf(log, kSave);
+  const auto sameIteration = [&](RowIndex row) { return log[row].iteration == iteration; };
+  if (const std::optional<RowIndex> written = stream.writing.take(sameIteration)) {
+    log[*written].async = true;
+    log.writeUntil(log[*written], message, Basis::kUpperBound);
+    stream.finished = written;
+  } else if (const std::optional<RowIndex> held = stream.open.take(sameIteration)) {
+    CheckpointRow& row = log[*held];
+    // Where async saves are not announced, iterations before the end give one away.
+    row.async = megatron::latestStep(message, log).iteration > iteration && row.duration;
+    if (*row.async) {
+      log.writeUntil(row, message, Basis::kUpperBound);
+    } else {
+      log.holdUntil(row, message, Basis::kDerived);
+    }
+    row.complete = true;
+    stream.finished = held;
+  } else if (!stream.latest || log[*stream.latest].iteration < iteration) {
+    CheckpointRow row = draft(message, log, kSave);
+    row.iteration = iteration;
+    row.path = pathOf(message.text.after(" to "), log);
+    row.start = {};
+    row.complete = true;
+    const RowIndex index = log.add(message, row);
+    streamOf(log, kSave).untimed.push(index);
+    streamOf(log, kSave).finished = index;
+  }
+}
+
+// The wait that follows is part of no figure.
+void readWaiting(Message& /*message*/, LogBuilder& log) {
+  for (const RowIndex row : streamOf(log, kSave).writing.rows()) {
+    log[row].blockingBasis = Basis::kLowerBound;
+  }
+}
+
+// The size is Megatron-DeepSpeed's estimate from the number of parameters.
+void readSize(Message& message, LogBuilder& log) {
+  const std::optional<RowIndex> latest = streamOf(log, kSave).latest;
+  if (!latest) return;
+  CheckpointRow& row = log[*latest];
+  row.bytes = message.text.scaled(9);
+  if (!row.duration) stateDuration(row, message, message.text.after("(second):").seconds());
+}
+
+void readLoading(Message& message, LogBuilder& log) {
+  CheckpointRow row = draft(message, log, kLoad);
+  row.iteration = message.text.after(" at iteration").integer();
+  if (!row.iteration && !contains(message.phrase, "release")) return;
+  if (!streamOf(log, kLoad).open.empty()) return;
+  row.path = pathOf(message.text.after("from "), log);
+  const RowIndex index = log.add(message, row);
+  streamOf(log, kLoad).open.push(index);
+  streamOf(log, kLoad).untimed.push(index);
+}
+
+void readLoaded(Message& message, LogBuilder& log) {
+  const Maybe iteration = message.text.after(" at iteration").integer();
+  if (!iteration) return;
+  LogStream& stream = streamOf(log, kLoad);
+  std::optional<RowIndex> index = stream.open.take();
+  if (index) {
+    log.holdUntil(log[*index], message, Basis::kDerived);
+  } else if (stream.latest && log[*stream.latest].unconfirmed) {
+    index = stream.latest;
+  } else {
+    index = log.add(message, draft(message, log, kLoad));
+    streamOf(log, kLoad).untimed.push(*index);
+  }
+  CheckpointRow& row = log[*index];
+  row.iteration = iteration;
+  row.path = pathOf(message.text, log);
+  row.complete = true;
+  row.unconfirmed = false;
+}
+
+void readNothingToLoad(Message& /*message*/, LogBuilder& log) { streamOf(log, kLoad).echoes = 1; }
+
+void readMilestone(Message& message, LogBuilder& log) {
+  const std::optional<FoundClock> found = findClock(message.text.rest());
+  if (!found) return;
+  const bool placed = message.clock && message.clock->kind == ClockKind::kUnix;
+  const Clock clock = placed ? *message.clock : found->clock;
+  log.job().clockCoversSaves = true;
+  if (message.prefix.ends_with("[before the start of training step")) {
+    log.clocks().noteTrainingStart(clock);
+  } else if (contains(message.prefix, "[after training is done") ||
+             contains(message.prefix, "[exiting program")) {
+    log.clocks().noteTrainingEnd(clock);
+  } else {
+    log.clocks().note(clock);
+  }
+}
+
+void readWorldSize(Message& message, LogBuilder& log) {
+  log.startJob(message);
+  log.job().worldSize = message.text.integer();
+}
+
+}  // namespace
+
+LogRules megatronRules() {
+  return {{"saving checkpoint at iteration", readSaving},
+          {"scheduled an async checkpoint save", readScheduled},
+          {"successfully saved checkpoint", readSaved},
+          {"successfully saved local checkpoint", readSaved},
+          {"Unfinalized async checkpoint saves", readWaiting},
+          {"Checkpoint Save GB:", readSize},
+          {" loading checkpoint ", readLoading},
+          {" loading distributed checkpoint ", readLoading},
+          {" loading release ", readLoading},
+          {"successfully loaded checkpoint from", readLoaded},
+          {"will not load any checkpoints", readNothingToLoad},
+          {"] datetime: ", readMilestone},
+          {"using world size:", readWorldSize}};
+}
+
+}  // namespace traceweld
