@@ -1,0 +1,16 @@
+// The analysis API, with its WebAssembly taken from the engine part.
+import { createJob, preload, setWasmSource } from "../api/index";
+import type { Job } from "../api/types";
+import { decodeBase64, loadPart } from "./parts";
+
+setWasmSource(async () => {
+  const gzipped = decodeBase64(await loadPart("engine")).stream();
+  return new Response(gzipped.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+});
+
+export interface Engine {
+  createJob(): Promise<Job>;
+  preload(): Promise<void>;
+}
+
+export const engine: Engine = { createJob, preload };

@@ -1,0 +1,34 @@
+import { Observable } from "./observable";
+
+/** Something that the page itself has to say. What the analysis found is in the report. */
+export interface Notice {
+  severity: "error" | "warning" | "note";
+  text: string;
+  action?: { label: string; run: () => void };
+}
+
+export class Notices extends Observable<{ list: readonly Notice[] }> {
+  constructor() {
+    super({ list: [] });
+  }
+
+  show(notice: Notice): void {
+    this.update({ list: [...this.state.list.filter(({ text }) => text !== notice.text), notice] });
+  }
+
+  showError(error: unknown): void {
+    this.show({ severity: "error", text: messageOf(error) });
+  }
+
+  dismiss(notice: Notice): void {
+    this.update({ list: this.state.list.filter((other) => other !== notice) });
+  }
+
+  clear(): void {
+    this.update({ list: [] });
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

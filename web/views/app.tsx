@@ -1,0 +1,170 @@
+// The element's frame: the header, the ways to give it files, and what is going on.
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Exporter } from "../session/exporter";
+import type { Notices } from "../session/notices";
+import type { Session } from "../session/session";
+import { fromDrop, fromFiles, fromSample } from "../session/sources";
+import { useObserved } from "../widgets/hooks";
+import { Dialog } from "../widgets/layout";
+import { ThemeContext, useTheme } from "../widgets/theme";
+import { Results } from "./results";
+import { ActivityPanel, NoticeList, TransferList } from "./status";
+import { Welcome } from "./welcome";
+
+interface AppProps {
+  session: Session;
+  notices: Notices;
+  exporter: Exporter;
+  view: string | null;
+  theme: string | null;
+  setAttribute: (name: "view" | "theme", value: string) => void;
+}
+
+export function App({ session, notices, exporter, setAttribute, ...props }: AppProps) {
+  const { result, partial, activity, origin, job, options } = useObserved(session);
+  const theme = useTheme(props.theme);
+  const otherTheme = theme === "dark" ? "light" : "dark";
+  const root = useRef<HTMLDivElement>(null);
+  const filePicker = useRef<HTMLInputElement>(null);
+  const folderPicker = useRef<HTMLInputElement>(null);
+  const [isPasting, setIsPasting] = useState(false);
+  const [isDropping, setIsDropping] = useState(false);
+  const report = result?.report ?? partial;
+  const isEmpty = !report && !activity;
+
+  useEffect(() => listenForPaste(root.current, session), [session]);
+
+  const onPick = ({ currentTarget }: Event) => {
+    const picker = currentTarget as HTMLInputElement;
+    if (picker.files?.length) void session.add(fromFiles(picker.files));
+    picker.value = "";
+  };
+  const onDrag = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    setIsDropping(event.type === "dragover");
+    if (event.type === "drop") void session.add(fromDrop(event.dataTransfer));
+  };
+  const verb = isEmpty ? "Choose" : origin === "files" ? "Add" : "Open";
+  const pickers = (
+    <>
+      <button class={isEmpty ? "primary" : "quiet"} onClick={() => filePicker.current?.click()}>{verb} files</button>
+      {session.canAnalyse && (
+        <>
+          <button class={isEmpty ? "" : "quiet"} onClick={() => folderPicker.current?.click()}>{verb} a folder</button>
+          <button class={isEmpty ? "" : "quiet"} onClick={() => setIsPasting(true)}>Paste a log</button>
+        </>
+      )}
+    </>
+  );
+  const startOver = () => {
+    exporter.cancelAll();
+    session.reset();
+  };
+
+  return (
+    <ThemeContext.Provider value={theme}>
+      <div
+        ref={root}
+        class="root"
+        lang="en"
+        data-theme={theme}
+        data-dropping={isDropping}
+        onDragOver={onDrag}
+        onDragLeave={onDrag}
+        onDrop={onDrag}
+        onKeyDown={keepFromHost}
+      >
+        <input ref={filePicker} type="file" multiple hidden aria-label="Traces, logs or a saved report" onChange={onPick} />
+        <input ref={folderPicker} type="file" {...{ webkitdirectory: true }} hidden aria-label="A folder" onChange={onPick} />
+        <div class="column">
+          <div class="header">
+            <span class="brand"><Logo />TraceWeld</span>
+            <div class="row">
+              {!isEmpty && pickers}
+              {!isEmpty && session.canAnalyse && <button class="quiet" onClick={startOver}>Start over</button>}
+              <button class="quiet" aria-label={`Use the ${otherTheme} theme`} title={`Use the ${otherTheme} theme`} onClick={() => setAttribute("theme", otherTheme)}>
+                <span class="theme-icon" />
+              </button>
+            </div>
+          </div>
+          <div class="status">
+            <NoticeList notices={notices} />
+            {activity && <ActivityPanel activity={activity} onCancel={() => session.cancel()} />}
+            <TransferList exporter={exporter} />
+          </div>
+          {isEmpty && <Welcome pickers={pickers} onSample={session.canAnalyse ? () => void session.load(fromSample) : null} />}
+          {report && (
+            <Results
+              report={report}
+              json={result?.json ?? null}
+              job={result && job}
+              options={options}
+              origin={origin}
+              session={session}
+              exporter={exporter}
+              notices={notices}
+              view={props.view}
+              setView={(view) => setAttribute("view", view)}
+            />
+          )}
+        </div>
+        <span class="unseen" role="status">{activity ? "Reading the files." : result && "The report is ready."}</span>
+        {isPasting && <PasteDialog session={session} onClose={() => setIsPasting(false)} />}
+      </div>
+    </ThemeContext.Provider>
+  );
+}
+
+function isTextField(event: Event): boolean {
+  const [target] = event.composedPath();
+  return target instanceof Element && target.matches("input, textarea, select");
+}
+
+/** A docs site cannot see that a key went to a field in here, and would take it for a shortcut. */
+function keepFromHost(event: KeyboardEvent): void {
+  if (isTextField(event) || event.defaultPrevented) event.stopPropagation();
+}
+
+/** Takes what is pasted within the element or, on a page that has nothing else, anywhere. */
+function listenForPaste(root: HTMLElement | null, session: Session): () => void {
+  const onPaste = (event: ClipboardEvent) => {
+    const { host } = root?.getRootNode() as ShadowRoot;
+    const isOurs = event.composedPath().includes(host) || host.matches("main.traceweld-page > *");
+    if (!isOurs || isTextField(event) || !event.clipboardData) return;
+    const text = event.clipboardData.getData("text/plain");
+    if (event.clipboardData.files.length > 0) void session.add(fromDrop(event.clipboardData));
+    else if (text.trim()) void session.addText(text);
+  };
+  document.addEventListener("paste", onPaste);
+  return () => document.removeEventListener("paste", onPaste);
+}
+
+function PasteDialog({ session, onClose }: { session: Session; onClose: () => void }) {
+  const [text, setText] = useState("");
+  const read = () => {
+    void session.addText(text);
+    onClose();
+  };
+  return (
+    <Dialog title="Paste a log" onClose={onClose}>
+      <label class="field">
+        Log text, with the lines about checkpoints
+        <textarea rows={12} wrap="off" spellcheck={false} onInput={(event) => setText(event.currentTarget.value)} />
+      </label>
+      <div class="row">
+        <button class="primary" disabled={!text.trim()} onClick={read}>Read the log</button>
+      </div>
+    </Dialog>
+  );
+}
+
+function Logo() {
+  return (
+    <svg viewBox="0 0 24 24" width="22" height="22" aria-hidden="true">
+      <rect x="1" y="3" width="15" height="6" rx="2" fill="#2f7fd1" />
+      <rect x="8" y="15" width="15" height="6" rx="2" fill="#e69f00" />
+      <path d="M12 9v6" stroke="currentColor" stroke-width="3" />
+    </svg>
+  );
+}

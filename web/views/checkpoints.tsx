@@ -1,0 +1,175 @@
+// What saves and loads cost, and how often to save.
+import { useMemo } from "preact/hooks";
+import type { Checkpoint, CheckpointTotals, SlowSaver } from "../api/report";
+import { StackedBars } from "../widgets/charts";
+import { figure, seconds, word } from "../widgets/columns";
+import { formatNumber, formatSeconds, formatShare, outOf, plural } from "../widgets/format";
+import type { HeatCell } from "../widgets/heat-grid";
+import { type HeatData, HeatMap } from "../widgets/heat-map";
+import { Facts, Nothing, Section } from "../widgets/layout";
+import { sortedDistinct } from "../widgets/ranges";
+import { Table } from "../widgets/table";
+import { CheckpointTable, sourceOf } from "./checkpoint-table";
+import { fieldLines, fieldNumber, OptionsForm, PatternsField, useScope } from "./common";
+import { useReport } from "./context";
+import { BASIS_NAMES, boundSign, formatBound } from "./names";
+import { WarningList } from "./warnings";
+
+const WALL_NAMES = { training: "training", log: "the log", trace: "the traces" };
+
+export function CheckpointsView() {
+  const { report } = useReport();
+  const { scope, picker } = useScope([...report.checkpoint_totals, ...report.checkpoints].map(({ run }) => ({ run, window: 0 })));
+  const run = scope?.run;
+  const totals = report.checkpoint_totals.find((entry) => entry.run === run);
+  const checkpoints = useMemo(() => report.checkpoints.filter((entry) => entry.run === run), [report, run]);
+  const saves = useMemo(() => checkpoints.filter(({ kind }) => kind === "save"), [checkpoints]);
+  const findings = report.warnings.filter(
+    (warning) => warning.code.includes("checkpoint") && (warning.run === null || run === undefined || warning.run === run),
+  );
+  return (
+    <>
+      {picker}
+      {!scope && <Nothing>No save or load was found. Add the job’s log, or describe its lines below.</Nothing>}
+      {totals && <Totals totals={totals} />}
+      {findings.length > 0 && <Section title="Findings"><WarningList warnings={findings} /></Section>}
+      <SaveChart saves={saves} />
+      <SaveMap saves={saves} />
+      {totals && totals.slow.length > 0 && <SlowSavers slow={totals.slow} />}
+      {checkpoints.length > 0 && (
+        <Section title="Saves and loads" about="Open a row for each rank’s figure, with the file and line that it came from.">
+          <CheckpointTable checkpoints={checkpoints} />
+        </Section>
+      )}
+      {totals?.advice && <Advice totals={totals} />}
+      <OwnFormat />
+    </>
+  );
+}
+
+function Totals({ totals }: { totals: CheckpointTotals }) {
+  const { saves, timed_saves, blocking_basis: basis, blocking_share: share, wall_basis, trend, table } = totals;
+  return (
+    <Section title="Cost of checkpoints" about={table && `From the profiler’s row ${table.action}, at ${table.file}:${table.line}.`}>
+      <Facts
+        facts={[
+          ["Saves", formatNumber(saves), timed_saves < saves ? `${formatNumber(timed_saves)} timed` : null],
+          ["Held training", formatBound(totals.blocking_s, basis), basis && BASIS_NAMES[basis]],
+          ["As stated", formatSeconds(totals.duration_s)],
+          ["In the background", formatSeconds(totals.background_s)],
+          ["Share of wall time", share === null ? null : boundSign(basis) + formatShare(share), `of ${formatSeconds(totals.wall_s)}${wall_basis ? ` in ${WALL_NAMES[wall_basis]}` : ""}`],
+          ["GPU hours", formatNumber(totals.gpu_hours)],
+          ["Loads", totals.loads || null, totals.load_s === null ? null : formatSeconds(totals.load_s)],
+          ["Restart cost", formatSeconds(totals.restart_s)],
+          ["Trend", trend?.direction, trend && trend.direction !== "steady" ? `${formatSeconds(trend.slope_s_per_save)} a save` : null],
+        ]}
+      />
+    </Section>
+  );
+}
+
+function labelOf({ iteration }: Checkpoint, index: number): string {
+  return iteration === null ? `#${index + 1}` : `${iteration}`;
+}
+
+function SaveChart({ saves }: { saves: Checkpoint[] }) {
+  if (!saves.some(({ blocking_s, background_s }) => blocking_s ?? background_s)) return null;
+  return (
+    <Section title="Saves by iteration">
+      <StackedBars
+        description="The time that each save held training and went on in the background. The table below has the figures."
+        axisTitle="Iteration"
+        labels={saves.map(labelOf)}
+        series={[
+          { name: "Held training", colour: "orange", values: saves.map(({ blocking_s }) => blocking_s) },
+          { name: "In the background", colour: "sky", values: saves.map(({ background_s }) => background_s) },
+        ]}
+        format={formatSeconds}
+      />
+    </Section>
+  );
+}
+
+function SaveMap({ saves }: { saves: Checkpoint[] }) {
+  const data = useMemo((): HeatData => {
+    const ranks = sortedDistinct(saves.flatMap((save) => save.ranks.flatMap(({ rank }) => rank ?? [])));
+    const rowOf = new Map<number | null, number>(ranks.map((rank, row) => [rank, row]));
+    const cells = saves.flatMap((save, column) =>
+      save.ranks.flatMap((entry): HeatCell[] => {
+        const [row, value] = [rowOf.get(entry.rank), entry.duration_s ?? entry.blocking_s];
+        return row === undefined || value === null ? [] : [{ column, row, value, note: sourceOf(entry) }];
+      }),
+    );
+    return { columns: { title: "iteration", labels: saves.map(labelOf) }, rows: { title: "rank", labels: ranks.map(String) }, cells };
+  }, [saves]);
+  if (data.rows.labels.length < 2 || data.cells.length === 0) return null;
+  return (
+    <Section title="Ranks by save" about={saves.some(({ ranks_omitted }) => ranks_omitted > 0) && "The report keeps only the slowest ranks of each save."}>
+      <HeatMap description="Each rank’s time in each save" data={data} format={formatSeconds} />
+    </Section>
+  );
+}
+
+function SlowSavers({ slow }: { slow: SlowSaver[] }) {
+  return (
+    <Section title="Slow again and again">
+      <Table<SlowSaver>
+        label="Slow ranks and hosts"
+        rows={slow}
+        columns={[
+          word("Rank", ({ rank }) => rank),
+          word("Host", ({ host }) => host),
+          figure("Slow saves", ({ slow_saves }) => slow_saves, (count, row) => outOf(count, row.compared_saves)),
+          seconds("Beyond the median rank", ({ excess_s }) => excess_s),
+        ]}
+      />
+    </Section>
+  );
+}
+
+function Advice({ totals: { advice, interval_s } }: { totals: CheckpointTotals }) {
+  const { options } = useReport();
+  if (!advice) return null;
+  const { best_interval_iterations: iterations, mtbf_hours: hours } = advice;
+  return (
+    <Section
+      title="How often to save"
+      about={`By the Young/Daly model, from a stall of ${formatSeconds(advice.cost_s)} for each saved iteration and ${hours === null ? "how often the job fails" : `a failure every ${plural(hours, "hour")}`}.`}
+    >
+      <OptionsForm submitLabel="Work out the interval" read={(form) => ({ mtbfHours: fieldNumber(form, "hours") })}>
+        <label class="field">
+          Mean time between failures, in hours
+          <input name="hours" type="number" min={0} step="any" defaultValue={String(options.mtbfHours ?? "")} />
+        </label>
+      </OptionsForm>
+      <Facts
+        facts={[
+          ["Present interval", formatSeconds(interval_s)],
+          ["Expected loss at present", formatShare(advice.present_loss), "of wall time"],
+          ["Best interval", formatSeconds(advice.best_interval_s), iterations === null ? null : plural(iterations, "iteration")],
+          ["Expected loss at best", formatShare(advice.best_loss), "of wall time"],
+        ]}
+      />
+    </Section>
+  );
+}
+
+function OwnFormat() {
+  const { options } = useReport();
+  return (
+    <Section
+      title="Your own format"
+      about={
+        <>
+          Write a line as it stands in the log, with fields for what varies:{" "}
+          <code>{"{seconds} {ms} {iteration} {rank} {start} {bytes} {background} {path} {host} {kind} {*}"}</code>. Begin with <code>load:</code> for loads.
+        </>
+      }
+    >
+      <OptionsForm submitLabel="Apply" read={(form) => ({ logPatterns: fieldLines(form, "logs"), spanPatterns: fieldLines(form, "spans") })}>
+        <PatternsField label="Log patterns, one a line" name="logs" patterns={options.logPatterns} example="saved step {iteration} on rank {rank} in {seconds}s" />
+        <PatternsField label="Annotations and Python frames that are saves, one a line" name="spans" patterns={options.spanPatterns} example="*write_snapshot*" />
+      </OptionsForm>
+    </Section>
+  );
+}

@@ -1,0 +1,135 @@
+// What several views share: the choice of a run, links to ranks and moments, and settings.
+import type { ComponentChildren } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Moment, Rank, Report, TopRows } from "../api/report";
+import type { JobOptions } from "../api/types";
+import { messageOf } from "../session/notices";
+import { action, type Column, word } from "../widgets/columns";
+import { formatMicroseconds, plural } from "../widgets/format";
+import { Select } from "../widgets/layout";
+import { type Place, type Scope, useReport } from "./context";
+import { hasWindows, runIfSeveral, scopeName } from "./names";
+
+export const RANK_SECTION = "One rank";
+
+export function isIn(scope: Scope | undefined): (entry: Scope) => boolean {
+  return ({ run, window }) => run === scope?.run && window === scope.window;
+}
+
+/** One run and window of those that the entries have, its ranks, and the control to choose it. */
+export function useScope(entries: readonly Scope[]) {
+  const { report, scope: wanted, setScope } = useReport();
+  const scopes = [...new Map(entries.map(({ run, window }) => [`${run} ${window}`, { run, window }])).values()];
+  const scope = scopes.find(isIn(wanted ?? undefined)) ?? scopes.find(({ run }) => run === wanted?.run) ?? scopes[0];
+  const ranks = useMemo(() => report.ranks.filter(isIn(scope)), [report, scope?.run, scope?.window]);
+  const picker = (
+    <Select label="Run" items={scopes} chosen={scope} nameOf={(item) => scopeName(report, item)} onChoose={setScope} />
+  );
+  return { scope, ranks, picker };
+}
+
+/** The columns that tell which rank of the whole report a row is about. */
+export function scopeColumns(report: Report): (Column<Rank> | false)[] {
+  return [
+    { ...word("Run", ({ run }: Rank) => runIfSeveral(report, run)), kind: "text" },
+    hasWindows(report) && word("Window", ({ window }: Rank) => window),
+    rankColumn,
+  ];
+}
+
+export const rankColumn: Column<Rank> = {
+  ...word("Rank", ({ rank }: Rank) => rank ?? "unknown"),
+  show: (rank) => <RankLink rank={rank} />,
+};
+
+function RankLink({ rank }: { rank: Rank }) {
+  const { setRank, go } = useReport();
+  const show = () => {
+    setRank(rank);
+    go("ranks", RANK_SECTION);
+  };
+  return (
+    <button class="link rank" aria-label={`Rank ${rank.rank ?? "unknown"}`} onClick={show}>
+      {rank.rank ?? "unknown"}
+    </button>
+  );
+}
+
+export function MomentLink({ place, label = "Timeline" }: { place: Place; label?: string }) {
+  const { job, openInPerfetto } = useReport();
+  if (!job) return null;
+  return (
+    <button class="link outward" title="Opens Perfetto at this moment" onClick={() => openInPerfetto(place)}>
+      {label}
+    </button>
+  );
+}
+
+/** Opens each row's longest occurrence. */
+export function longestColumn<Row extends { longest: Moment }>(durationOf: (row: Row) => number): Column<Row> {
+  return action("Longest occurrence", (row) => (
+    <MomentLink place={{ rankId: row.longest.rank_id, atUs: row.longest.at_us, durationUs: durationOf(row) }} />
+  ));
+}
+
+export function restNote({ rest }: TopRows<unknown>): string | null {
+  if (!rest) return null;
+  return `The report leaves out ${plural(rest.rows, "more row")}, with ${formatMicroseconds(rest.time_us)} in all. The CSV export has every row.`;
+}
+
+/** A form that changes the analysis. `read` throws a message for the user if the form is wrong. */
+export function OptionsForm(props: {
+  submitLabel: string;
+  read: (form: FormData) => JobOptions;
+  onApplied?: () => void;
+  children: ComponentChildren;
+}) {
+  const { job, changeOptions } = useReport();
+  const [problem, setProblem] = useState<string | null>(null);
+  if (!job) return <p class="muted">To change this, load the traces and logs themselves.</p>;
+  const apply = async (form: HTMLFormElement | null) => {
+    if (!form?.reportValidity()) return;
+    try {
+      setProblem(null);
+      await changeOptions(props.read(new FormData(form)));
+      props.onApplied?.();
+    } catch (error) {
+      setProblem(messageOf(error));
+    }
+  };
+  // The button does not rely on submission, which a sandboxed iframe forbids.
+  const onClick = (event: Event) => {
+    event.preventDefault();
+    void apply((event.currentTarget as HTMLButtonElement).form);
+  };
+  return (
+    <form class="form">
+      {props.children}
+      <button onClick={onClick}>{props.submitLabel}</button>
+      {problem && <p class="problem" role="alert">{problem}</p>}
+    </form>
+  );
+}
+
+export function fieldText(form: FormData, field: string): string {
+  const value = form.get(field);
+  return typeof value === "string" ? value : "";
+}
+
+export function fieldNumber(form: FormData, field: string): number | null {
+  const value = fieldText(form, field);
+  return value === "" ? null : Number(value);
+}
+
+export function fieldLines(form: FormData, field: string): string[] {
+  return fieldText(form, field).split(/\r?\n/).filter((line) => line.trim() !== "");
+}
+
+export function PatternsField(props: { label: string; name: string; patterns?: string[]; example: string }) {
+  return (
+    <label class="field wide">
+      {props.label}
+      <textarea name={props.name} rows={2} spellcheck={false} placeholder={props.example} defaultValue={props.patterns?.join("\n") ?? ""} />
+    </label>
+  );
+}

@@ -1,0 +1,103 @@
+// Which files were read and how they were paired, and the user's corrections.
+import { useState } from "preact/hooks";
+import type { Rank, Warning } from "../api/report";
+import type { PairChoice } from "../api/types";
+import { action, name, text, word } from "../widgets/columns";
+import { words } from "../widgets/format";
+import { Dialog, Section } from "../widgets/layout";
+import { Table } from "../widgets/table";
+import { fieldNumber, fieldText, OptionsForm, scopeColumns } from "./common";
+import { useReport } from "./context";
+import { IterationChoice } from "./link-account";
+
+export function FilesView() {
+  const { report, job, options } = useReport();
+  const [edited, setEdited] = useState<Rank | null>(null);
+  const others = [
+    ...report.logs.map((file) => ({ file, kind: "log" })),
+    ...report.training_loops.flatMap(({ files }) => files.map((file) => ({ file, kind: "Composer trace" }))),
+  ];
+  const used = new Set([...others.map(({ file }) => file), ...report.ranks.flatMap((rank) => [rank.host_file, rank.device_file])]);
+  const unused = report.warnings.filter(({ file }) => file !== null && !used.has(file));
+  const iteration = report.ranks.find(({ link }) => link.iteration)?.link.iteration;
+  return (
+    <>
+      {report.ranks.length > 0 && (
+        <Section title="Pairs" about="A file’s kind comes from its content, never its name.">
+          <Table<Rank>
+            label="Pairs"
+            rows={report.ranks}
+            columns={[
+              ...scopeColumns(report),
+              name("Host trace", ({ host_file }) => host_file),
+              name("Kineto trace", ({ device_file }) => device_file),
+              word("Paired by", ({ paired_by }) => paired_by && words(paired_by)),
+              job !== null && action("Correct", (rank) => <button class="link" onClick={() => setEdited(rank)}>Change</button>),
+            ]}
+          />
+          {iteration && <IterationChoice iteration={iteration} />}
+        </Section>
+      )}
+      {!!options.pairs?.length && (
+        <OptionsForm submitLabel="Undo my pairing" read={() => ({ pairs: [] })}>{null}</OptionsForm>
+      )}
+      {others.length > 0 && (
+        <Section title="Logs and other files">
+          <Table<(typeof others)[number]>
+            label="Logs and other files"
+            rows={others}
+            columns={[name("File", ({ file }) => file), word("Kind", ({ kind }) => kind)]}
+          />
+        </Section>
+      )}
+      {unused.length > 0 && (
+        <Section title="Not used">
+          <Table<Warning>
+            label="Files not used"
+            rows={unused}
+            columns={[name("File", ({ file }) => file), text("Why", ({ message }) => message)]}
+          />
+        </Section>
+      )}
+      {edited && <PairDialog rank={edited} onClose={() => setEdited(null)} />}
+    </>
+  );
+}
+
+function PairDialog({ rank, onClose }: { rank: Rank; onClose: () => void }) {
+  const { report, options } = useReport();
+  const read = (form: FormData) => {
+    const choice: PairChoice = {
+      hostFile: fieldText(form, "host_file") || null,
+      deviceFile: fieldText(form, "device_file") || null,
+      rank: fieldNumber(form, "rank"),
+    };
+    const files = [choice.hostFile, choice.deviceFile].filter(Boolean);
+    if (files.length === 0) throw new Error("Choose at least one file.");
+    const kept = options.pairs?.filter(({ hostFile, deviceFile }) => !files.includes(hostFile) && !files.includes(deviceFile));
+    return { pairs: [...(kept ?? []), choice] };
+  };
+  const fileField = (label: string, key: "host_file" | "device_file") => (
+    <label class="field wide">
+      {label}
+      <select name={key} aria-label={label}>
+        <option value="">None</option>
+        {report.ranks.flatMap((other) => other[key] ?? []).map((file) => (
+          <option value={file} defaultSelected={file === rank[key]}>{file}</option>
+        ))}
+      </select>
+    </label>
+  );
+  return (
+    <Dialog title="Change a pair" onClose={onClose}>
+      <OptionsForm submitLabel="Pair these files" read={read} onApplied={onClose}>
+        {fileField("Host trace", "host_file")}
+        {fileField("Kineto trace", "device_file")}
+        <label class="field">
+          Rank
+          <input name="rank" type="number" min={0} placeholder="As the files say" />
+        </label>
+      </OptionsForm>
+    </Dialog>
+  );
+}

@@ -1,0 +1,136 @@
+// The costliest operators, kernels and Python frames, of a run or of one rank.
+import { useState } from "preact/hooks";
+import type { Distribution, FrameRow, KernelRow, OperatorRow, Rank, TopRows } from "../api/report";
+import { type Column, figure, microseconds, name, word } from "../widgets/columns";
+import { Checkbox, Nothing, Section, Select } from "../widgets/layout";
+import { Table } from "../widgets/table";
+import { isIn, longestColumn, restNote, useScope } from "./common";
+import { useReport } from "./context";
+import { rankName } from "./names";
+
+type ShapedRow = OperatorRow & { shapes?: string };
+
+export function OperatorsView() {
+  const { report } = useReport();
+  const { scope, ranks, picker } = useScope(report.timing);
+  const [rankId, setRankId] = useState<number | null>(null);
+  const [byShape, setByShape] = useState(false);
+  const run = report.timing.find(isIn(scope));
+  if (!run) return <Nothing>Operators are timed by Kineto traces, and there are none.</Nothing>;
+
+  // A very large report keeps no rows for single ranks.
+  const detailed = ranks.filter(({ operators, kernels }) => operators.rows.length + kernels.rows.length > 0);
+  const choices = ranks.length === 1 && detailed.length === 1 ? detailed : [null, ...detailed];
+  const rank = choices.find((choice) => choice?.id === rankId) ?? choices[0] ?? null;
+  const { operators, kernels, python_frames: frames } = rank ?? run;
+  const shaped = (rank ? [rank] : detailed).find(({ operator_shapes }) => operator_shapes.rows.length > 0);
+  // Shapes are kept by rank, so asking for them chooses one.
+  const showShapes = (checked: boolean) => {
+    setByShape(checked);
+    if (checked && shaped) setRankId(shaped.id);
+  };
+  const shapes = byShape && rank && shaped ? rank.operator_shapes : null;
+
+  return (
+    <>
+      <div class="row">
+        {picker}
+        <Select<Rank | null>
+          label="Ranks"
+          items={choices}
+          chosen={rank}
+          nameOf={(choice) => (choice ? rankName(choice.rank) : "All, summed")}
+          onChoose={(choice) => setRankId(choice?.id ?? null)}
+        />
+      </div>
+      {operators.rows.length > 0 && (
+        <Section
+          title="Operators"
+          about="Self time leaves out the operators inside. The mean and what follows it are of one call on the host."
+          tools={shaped && <Checkbox label="By input shape" checked={shapes !== null} onChange={showShapes} />}
+        >
+          <OperatorTable table={shapes ?? operators} hasDevice={kernels.rows.length > 0} />
+        </Section>
+      )}
+      {kernels.rows.length > 0 && (
+        <Section title="Kernels" about="With copies and memsets.">
+          <Table<KernelRow>
+            label="Kernels"
+            rows={kernels.rows}
+            columns={[
+              name("Kernel", (row) => row.name),
+              word("Class", (row) => row.class),
+              figure("Count", ({ count }) => count),
+              microseconds("GPU time", ({ device }) => device.total_us),
+              ...spreadColumns(({ device }: KernelRow) => device),
+              longestColumn(({ device }) => device.max_us),
+            ]}
+            footnote={restNote(kernels)}
+          />
+        </Section>
+      )}
+      {frames.rows.length > 0 && (
+        <Section title="Python frames">
+          <Table<FrameRow>
+            label="Python frames"
+            rows={frames.rows}
+            columns={[
+              name("Frame", (row) => row.name),
+              figure("Calls", ({ count }) => count),
+              microseconds("Self", ({ exclusive_us }) => exclusive_us),
+              microseconds("Total", ({ inclusive_us }) => inclusive_us),
+              longestColumn(({ inclusive_us, count }) => inclusive_us / count),
+            ]}
+            footnote={restNote(frames)}
+          />
+        </Section>
+      )}
+    </>
+  );
+}
+
+function spreadColumns<Row>(of: (row: Row) => Distribution): Column<Row>[] {
+  return [
+    microseconds("Mean", (row) => of(row).mean_us),
+    microseconds("Median", (row) => of(row).median_us),
+    microseconds("95th pct.", (row) => of(row).p95_us),
+    microseconds("Max", (row) => of(row).max_us),
+  ];
+}
+
+function OperatorTable({ table, hasDevice }: { table: TopRows<ShapedRow>; hasDevice: boolean }) {
+  return (
+    <Table<ShapedRow>
+      label="Operators"
+      rows={table.rows}
+      columns={[
+        name("Operator", (row) => row.name),
+        name("Input shapes", ({ shapes }) => shapes),
+        figure("Calls", ({ count }) => count),
+        hasDevice && microseconds("GPU self", ({ device_us }) => device_us),
+        hasDevice && microseconds("GPU total", ({ device_inclusive_us }) => device_inclusive_us),
+        microseconds("Host self", ({ host_exclusive_us }) => host_exclusive_us),
+        microseconds("Host total", ({ host }) => host.total_us),
+        ...spreadColumns(({ host }: ShapedRow) => host),
+        longestColumn(({ host }) => host.max_us),
+      ]}
+      details={hasDevice ? (row) => <KernelsOf operator={row} /> : undefined}
+      footnote={restNote(table)}
+    />
+  );
+}
+
+function KernelsOf({ operator }: { operator: OperatorRow }) {
+  return (
+    <Table<OperatorRow["kernels"][number]>
+      label="Its kernels"
+      rows={operator.kernels}
+      columns={[
+        name("Its costliest kernels", (row) => row.name),
+        figure("Count", ({ count }) => count),
+        microseconds("GPU time", ({ device_us }) => device_us),
+      ]}
+      footnote={operator.kernels.length === 0 && "It launched no kernel itself."}
+    />
+  );
+}

@@ -1,0 +1,113 @@
+// All that the report says of one rank's time.
+import type { PhaseTime, Rank, Step, StreamIdle } from "../api/report";
+import { action, figure, microseconds, Name, word } from "../widgets/columns";
+import { formatMicroseconds, formatNumber, plural, words } from "../widgets/format";
+import { Facts, Section, Select } from "../widgets/layout";
+import { Table } from "../widgets/table";
+import { breakdownColumns, sideOf } from "./breakdown";
+import { MomentLink, RANK_SECTION } from "./common";
+import { useReport } from "./context";
+import { LinkAccount } from "./link-account";
+import { rankName } from "./names";
+
+export function RankDetail({ ranks }: { ranks: Rank[] }) {
+  const { rankId, setRank } = useReport();
+  const rank = ranks.find(({ id }) => id === rankId) ?? ranks[0];
+  if (!rank) return null;
+  const process = [rankName(rank.rank), rank.host_name, rank.pid !== null && `process ${rank.pid}`, rank.device_name];
+  return (
+    <Section
+      title={RANK_SECTION}
+      about={process.filter(Boolean).join(" · ")}
+      tools={<Select label="Rank" hideLabel items={ranks} chosen={rank} nameOf={(item) => rankName(item.rank)} onChoose={setRank} />}
+    >
+      <Steps rank={rank} />
+      <Phases rank={rank} />
+      <Idleness rank={rank} />
+      <LinkAccount rank={rank} />
+    </Section>
+  );
+}
+
+function Steps({ rank }: { rank: Rank }) {
+  if (rank.steps.length === 0) return null;
+  return (
+    <>
+      <h3>Steps</h3>
+      <Table<Step>
+        label="Steps"
+        rows={rank.steps}
+        columns={[
+          word("Step", ({ step }) => step),
+          microseconds("Duration", ({ duration_us }) => duration_us),
+          ...breakdownColumns<Step>(sideOf([rank])),
+          action("Timeline", ({ start_us: atUs, duration_us: durationUs }) =>
+            atUs !== undefined && <MomentLink place={{ rankId: rank.id, atUs, durationUs }} />),
+        ]}
+        footnote={rank.steps_omitted > 0 && `The CSV export has ${plural(rank.steps_omitted, "later step")}.`}
+      />
+    </>
+  );
+}
+
+function Phases({ rank: { phases } }: { rank: Rank }) {
+  const rows = (["data_loader", "forward", "backward", "optimizer"] as const).flatMap((phase) =>
+    phases[phase] ? { phase, ...phases[phase] } : []);
+  if (rows.length === 0) return null;
+  return (
+    <>
+      <h3>Phases</h3>
+      <Table<PhaseTime & { phase: string }>
+        label="Phases"
+        rows={rows}
+        columns={[
+          word("Phase", ({ phase }) => words(phase)),
+          microseconds("On the host", ({ host_us }) => host_us),
+          microseconds("On the GPU", ({ device_us }) => device_us),
+        ]}
+      />
+    </>
+  );
+}
+
+function Idleness({ rank: { id, device_idle: idle, launches } }: { rank: Rank }) {
+  if (!idle) return null;
+  const { longest } = idle;
+  return (
+    <>
+      <h3>Why the GPU was idle</h3>
+      <Facts
+        facts={[
+          ["Waiting for the host", formatMicroseconds(idle.host_wait_us)],
+          ["Waiting for a stream", formatMicroseconds(idle.stream_wait_us)],
+          ["Between kernels", formatMicroseconds(idle.between_kernels_us)],
+          ["Other", formatMicroseconds(idle.other_us)],
+          ["Launches", formatNumber(launches?.count), `median call ${formatMicroseconds(launches?.call.median_us)}`],
+          ["Median launch delay", formatMicroseconds(launches?.delay.median_us), `95th percentile ${formatMicroseconds(launches?.delay.p95_us)}`],
+        ]}
+      />
+      {longest && (
+        <p>
+          The longest gap was {formatMicroseconds(longest.duration_us)}
+          {longest.during !== null && <>, during <Name name={longest.during} /></>}.{" "}
+          <MomentLink place={{ rankId: id, atUs: longest.at_us, durationUs: longest.duration_us }} />
+        </p>
+      )}
+      <Table<StreamIdle>
+        label="Streams"
+        rows={idle.streams}
+        columns={[
+          word("GPU", ({ device }) => device),
+          word("Stream", ({ stream }) => stream),
+          figure("Events", ({ count }) => count),
+          microseconds("Busy", ({ busy_us }) => busy_us),
+          microseconds("Host wait", ({ host_wait_us }) => host_wait_us),
+          microseconds("Stream wait", ({ stream_wait_us }) => stream_wait_us),
+          microseconds("Between kernels", ({ between_kernels_us }) => between_kernels_us),
+          microseconds("Other", ({ other_us }) => other_us),
+        ]}
+        footnote={idle.streams_omitted > 0 && `The CSV export has ${plural(idle.streams_omitted, "more stream")}.`}
+      />
+    </>
+  );
+}

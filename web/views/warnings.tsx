@@ -1,0 +1,92 @@
+import { useMemo, useState } from "preact/hooks";
+import type { Warning } from "../api/report";
+import { type Column, figure, microseconds, text, word } from "../widgets/columns";
+import { plural } from "../widgets/format";
+import { Badge, Nothing, Section, Select } from "../widgets/layout";
+import { Table } from "../widgets/table";
+import { useReport } from "./context";
+import { rankName, runIfSeveral } from "./names";
+
+const SEVERITIES = ["error", "warning", "note"] as const;
+const LISTED_KINDS = 8;
+
+export function WarningsView() {
+  const { report } = useReport();
+  const [wanted, setWanted] = useState<string>("all");
+  const choices = ["all", ...SEVERITIES.filter((level) => report.warnings.some(({ severity }) => severity === level))];
+  const level = choices.includes(wanted) ? wanted : "all";
+  const rows = useMemo(
+    () => report.warnings.filter(({ severity }) => level === "all" || severity === level),
+    [report, level],
+  );
+  if (report.warnings.length === 0) return <Nothing>There are no errors, warnings or notes.</Nothing>;
+  const severityColumn: Column<Warning> = {
+    ...word("Severity", ({ severity }: Warning) => severity),
+    show: ({ severity }) => <Badge tone={severity}>{severity}</Badge>,
+  };
+  const messageColumn: Column<Warning> = {
+    ...text("Message", ({ code, file, message }: Warning) => `${code} ${file ?? ""} ${message}`),
+    show: (warning) => (
+      <div class="message">
+        <p>{warning.message}</p>
+        <p class="muted">{warning.hint}</p>
+        <p class="muted"><code>{warning.code}</code>{warning.file !== null && <> in <code>{warning.file}</code></>}</p>
+      </div>
+    ),
+  };
+  return (
+    <Section
+      title="Warnings"
+      about="An error left a file unused. A warning may change the figures. A note is normal in a healthy capture."
+      tools={choices.length > 2 && <Select label="Show" items={choices} chosen={level} nameOf={(item) => (item === "all" ? "Everything" : `Only ${item}s`)} onChoose={setWanted} />}
+    >
+      <Table<Warning>
+        label="Warnings"
+        rows={rows}
+        columns={[
+          severityColumn,
+          messageColumn,
+          text("Run", ({ run }) => runIfSeveral(report, run)),
+          word("Rank", ({ rank }) => rank),
+          figure("Count", ({ count }) => count),
+          microseconds("GPU time", ({ device_time_us }) => device_time_us),
+        ]}
+      />
+    </Section>
+  );
+}
+
+/** One item for each kind of warning, with its first few cases. */
+export function WarningList({ warnings }: { warnings: Warning[] }) {
+  const { report, go } = useReport();
+  const kinds = new Map<string, [Warning, ...Warning[]]>();
+  for (const warning of warnings) {
+    const key = `${warning.severity} ${warning.code}`;
+    if (!kinds.get(key)?.push(warning)) kinds.set(key, [warning]);
+  }
+  const placeOf = ({ file, run, rank }: Warning) =>
+    file ?? [runIfSeveral(report, run), rank !== null && rankName(rank)].filter(Boolean).join(", ");
+  const more = (label: string) => <button class="link" onClick={() => go("warnings")}>{label}</button>;
+  return (
+    <ul class="list">
+      {[...kinds.values()].slice(0, LISTED_KINDS).map((cases) => {
+        const [{ severity, hint }] = cases;
+        const shown = cases.slice(0, severity === "error" ? 5 : 2);
+        return (
+          <li class="warning">
+            <Badge tone={severity}>{severity}</Badge>
+            <div class="message">
+              {shown.map((warning) => (
+                <p>{placeOf(warning) && <strong>{placeOf(warning)}: </strong>}{warning.message}</p>
+              ))}
+              <p class="muted">
+                {hint} {cases.length > shown.length && more(`${cases.length - shown.length} more like this`)}
+              </p>
+            </div>
+          </li>
+        );
+      })}
+      {kinds.size > LISTED_KINDS && <li>{more(plural(kinds.size - LISTED_KINDS, "more kind"))}</li>}
+    </ul>
+  );
+}

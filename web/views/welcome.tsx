@@ -1,0 +1,45 @@
+import type { ComponentChildren } from "preact";
+
+const RECORDING = `from torch.profiler import ExecutionTraceObserver, profile, schedule
+
+observer = ExecutionTraceObserver().register_callback(f"host-{rank}.json")
+with profile(
+    schedule=schedule(wait=5, warmup=1, active=2, repeat=1),
+    record_shapes=True,
+    execution_trace_observer=observer,
+    on_trace_ready=lambda p: p.export_chrome_trace(f"kineto-{rank}.json"),
+) as profiler:
+    for batch in loader:
+        train_step(batch)
+        profiler.step()`;
+
+export function Welcome(props: { pickers: ComponentChildren; onSample: (() => void) | null }) {
+  return (
+    <div class="welcome">
+      <h2>Find out where a PyTorch job’s time goes</h2>
+      <p class="lead">
+        TraceWeld links each rank’s host trace to its Kineto trace, names the rank that the others
+        wait for, and measures what checkpoints cost. Your files stay on this machine.
+      </p>
+      <div class="drop-zone">
+        <strong>Drop a job’s output folder here</strong>
+        <span class="muted">Traces, logs or a saved report; plain, gzipped, or in a zip or tar archive</span>
+        <div class="row">{props.pickers}</div>
+      </div>
+      {props.onSample && (
+        <p class="row sample">
+          <button onClick={props.onSample}>Try the sample job</button>
+          <span class="muted">Four ranks, with a straggler and two checkpoint saves.</span>
+        </p>
+      )}
+      <details open>
+        <summary>How to record traces</summary>
+        <p class="muted">
+          Run this on every rank. The files of NeMo, Megatron, torchtitan and Composer work as they
+          are, and a log alone is enough for checkpoint times.
+        </p>
+        <pre tabIndex={0} role="group" aria-label="Recording with the PyTorch profiler"><code>{RECORDING}</code></pre>
+      </details>
+    </div>
+  );
+}
