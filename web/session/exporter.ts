@@ -35,6 +35,13 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
     }).catch((error: unknown) => this.#showFailure(error));
   }
 
+  downloadCsv(job: Job): void {
+    spool(() => job.exportCsv(), 0).then(
+      ({ blob }) => saveBlob("traceweld-tables.zip", blob),
+      (error: unknown) => this.#showFailure(error),
+    );
+  }
+
   /** Must be called within a click. */
   openInPerfetto(job: Job, selection: Omit<ExportOptions, "format">, focus?: Focus): void {
     const options: ExportOptions = { ...selection, format: "perfetto" };

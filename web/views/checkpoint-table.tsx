@@ -1,6 +1,6 @@
 import type { Basis, Checkpoint, CheckpointRank } from "../api/report";
 import { bytes, type Column, figure, name, seconds, text, word } from "../widgets/columns";
-import { formatRate, formatUnixTime, plural, UNKNOWN } from "../widgets/format";
+import { formatRate, formatSeconds, formatUnixTime, plural, UNKNOWN } from "../widgets/format";
 import { Badge, Facts } from "../widgets/layout";
 import { Table } from "../widgets/table";
 import { useReport } from "./context";
@@ -57,6 +57,9 @@ function RanksOf({ checkpoint }: { checkpoint: Checkpoint }) {
     <>
       <Facts facts={[["Started", formatUnixTime(checkpoint.start_unix_s)], ["Format", checkpoint.sources.join(", ") || UNKNOWN]]} />
       {checkpoint.path !== null && <p><code>{checkpoint.path}</code></p>}
+      {checkpoint.slowest_file && (
+        <p>Finished last, after {formatSeconds(checkpoint.slowest_file.duration_s)}: <code>{checkpoint.slowest_file.path}</code></p>
+      )}
       <Table<CheckpointRank>
         label="Its ranks"
         rows={checkpoint.ranks}

@@ -15,7 +15,7 @@ import { useReport } from "./context";
 import { BASIS_NAMES, boundSign, formatBound } from "./names";
 import { WarningList } from "./warnings";
 
-const WALL_NAMES = { training: "training", log: "the log", trace: "the traces" };
+const WALL_NAMES = { training: "training", log: "the log", iterations: "iterations", trace: "the traces" };
 
 export function CheckpointsView() {
   const { report } = useReport();
@@ -96,7 +96,7 @@ function SaveMap({ saves }: { saves: Checkpoint[] }) {
     const rowOf = new Map<number | null, number>(ranks.map((rank, row) => [rank, row]));
     const cells = saves.flatMap((save, column) =>
       save.ranks.flatMap((entry): HeatCell[] => {
-        const [row, value] = [rowOf.get(entry.rank), entry.duration_s ?? entry.blocking_s];
+        const [row, value] = [rowOf.get(entry.rank), entry.blocking_s ?? entry.duration_s];
         return row === undefined || value === null ? [] : [{ column, row, value, note: sourceOf(entry) }];
       }),
     );
@@ -105,7 +105,7 @@ function SaveMap({ saves }: { saves: Checkpoint[] }) {
   if (data.rows.labels.length < 2 || data.cells.length === 0) return null;
   return (
     <Section title="Ranks by save" about={saves.some(({ ranks_omitted }) => ranks_omitted > 0) && "The report keeps only the slowest ranks of each save."}>
-      <HeatMap description="Each rank’s time in each save" data={data} format={formatSeconds} />
+      <HeatMap description="How long each save held each rank" data={data} format={formatSeconds} />
     </Section>
   );
 }
