@@ -9,7 +9,9 @@ import { analyse, button, choose, download } from "./support/page.ts";
 import { filesIn, SAMPLE } from "./support/paths.ts";
 
 function contentsOf(folder: string): Record<string, string> {
-  return Object.fromEntries(filesIn(folder).map((file) => [basename(file), readFileSync(file, "base64")]));
+  return Object.fromEntries(
+    filesIn(folder).map((file) => [basename(file), readFileSync(file, "base64")]),
+  );
 }
 
 function unzipped(name: string, zip: Buffer): Record<string, string> {
@@ -42,13 +44,17 @@ test("each download is what the command writes", async ({ page, site }) => {
   }
   await page.getByLabel("Rank to download").selectOption({ label: "All ranks (zip)" });
   const all = await download(page, button(page, "Download linked trace"));
-  expect(unzipped("page-json", all.bytes)).toEqual(byCommand("json", "--format", "json", "--export"));
+  expect(unzipped("page-json", all.bytes)).toEqual(
+    byCommand("json", "--format", "json", "--export"),
+  );
 
   const et = await download(page, button(await exportAs(page, "Chakra .et"), "Download"));
   expect(unzipped("page-et", et.bytes)).toEqual(byCommand("et", "--format", "et", "--export"));
 
   const perfetto = await download(page, button(await exportAs(page, "Perfetto trace"), "Download"));
-  expect({ [perfetto.name]: perfetto.bytes.toString("base64") }).toEqual(byCommand("perfetto", "--format", "perfetto", "--export"));
+  expect({ [perfetto.name]: perfetto.bytes.toString("base64") }).toEqual(
+    byCommand("perfetto", "--format", "perfetto", "--export"),
+  );
 
   const csv = await download(page, button(await exportAs(page, "CSV tables"), "Download"));
   expect(unzipped("page-csv", csv.bytes)).toEqual(byCommand("csv", "--csv"));
@@ -60,11 +66,22 @@ test("each download is what the command writes", async ({ page, site }) => {
   expect(gunzipSync(compressed.bytes).equals(linkedByCommand(pairs[1]))).toBe(true);
 });
 
-test("ranks, steps and Python frames each shrink a Perfetto trace, and its size is told first", async ({ page, site }) => {
+test("ranks, steps and Python frames each shrink a Perfetto trace, and its size is told first", async ({
+  page,
+  site,
+}) => {
   await page.goto(site.origin);
-  await analyse(page, filesIn(SAMPLE).filter((file) => /rank-[01]\.json\.gz$/.test(file)));
+  await analyse(
+    page,
+    filesIn(SAMPLE).filter((file) => /rank-[01]\.json\.gz$/.test(file)),
+  );
   let lastSize = Infinity;
-  for (const [ranks, steps, frames] of [["", "", true], ["1", "", true], ["1", "2", true], ["1", "2", false]] as const) {
+  for (const [ranks, steps, frames] of [
+    ["", "", true],
+    ["1", "", true],
+    ["1", "2", true],
+    ["1", "2", false],
+  ] as const) {
     const dialog = await exportAs(page, "Perfetto trace");
     await dialog.getByLabel("Ranks", { exact: true }).fill(ranks);
     await dialog.getByLabel("Steps").fill(steps);
@@ -81,14 +98,23 @@ test("ranks, steps and Python frames each shrink a Perfetto trace, and its size 
   await expect(button(dialog, "Download")).toBeDisabled();
 });
 
-test("in an iframe, a large download goes through the disk, which is cleaned", async ({ page, site, host }) => {
+test("in an iframe, a large download goes through the disk, which is cleaned", async ({
+  page,
+  site,
+  host,
+}) => {
   const pair = await largePair();
-  const outer = scratchFile("outer/index.html", `<iframe src="${site.origin}" width="900" height="700"></iframe>`);
+  const outer = scratchFile(
+    "outer/index.html",
+    `<iframe src="${site.origin}" width="900" height="700"></iframe>`,
+  );
   await page.goto((await host({ "/": dirname(outer) })).origin);
   const frame = page.frameLocator("iframe");
   const spooled = () =>
     frame.locator("body").evaluate(async () => {
-      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("traceweld-downloads");
+      const folder = await (
+        await navigator.storage.getDirectory()
+      ).getDirectoryHandle("traceweld-downloads");
       return (await Array.fromAsync(folder.keys())).length;
     });
   await choose(frame, pair);
@@ -111,12 +137,20 @@ test.describe("Open in Perfetto", () => {
     scratchFile("perfetto/silent/index.html", SILENT);
     const perfetto = await host({ "/": dirname(scratchFile("perfetto/index.html", LISTENING)) });
     await page.goto(site.origin);
-    await page.locator("trace-weld").evaluate((element, origin) => element.setAttribute("perfetto-origin", origin), perfetto.origin);
+    await page
+      .locator("trace-weld")
+      .evaluate(
+        (element, origin) => element.setAttribute("perfetto-origin", origin),
+        perfetto.origin,
+      );
     await analyse(page, megatron().files);
   });
 
   test("hands over the trace, and a finding's moment", async ({ page }) => {
-    const [perfetto] = await Promise.all([page.waitForEvent("popup"), button(page, "Timeline").first().click()]);
+    const [perfetto] = await Promise.all([
+      page.waitForEvent("popup"),
+      button(page, "Timeline").first().click(),
+    ]);
     await perfetto.waitForFunction("globalThis.received?.length === 2");
     const { size, timeStart, timeEnd } = await perfetto.evaluate<Record<string, number>>(
       "({ size: received[0].buffer.byteLength, ...received[1] })",
@@ -133,12 +167,21 @@ test.describe("Open in Perfetto", () => {
     await page.evaluate(() => (window.open = () => null));
     await button(page, "Open in Perfetto").click();
     await expect(page.getByRole("alert")).toContainText("blocked");
-    expect((await download(page, button(page, "Download Perfetto trace"))).name).toMatch(/\.pftrace$/);
+    expect((await download(page, button(page, "Download Perfetto trace"))).name).toMatch(
+      /\.pftrace$/,
+    );
   });
 
   test("offers the download if the window never answers", async ({ page }) => {
     await page.clock.install();
-    await page.locator("trace-weld").evaluate((element) => element.setAttribute("perfetto-origin", `${element.getAttribute("perfetto-origin")}/silent/`));
+    await page
+      .locator("trace-weld")
+      .evaluate((element) =>
+        element.setAttribute(
+          "perfetto-origin",
+          `${element.getAttribute("perfetto-origin")}/silent/`,
+        ),
+      );
     await button(page, "Open in Perfetto").click();
     await expect(page.getByText("Waiting for Perfetto")).toBeVisible();
     await expect(async () => {

@@ -7,8 +7,13 @@ import { expect, need, test } from "./support/fixtures.ts";
 import { largePair, linkedByCommand } from "./support/jobs.ts";
 import { findProgram, SITE } from "./support/paths.ts";
 
-test("in Firefox, the sample runs from file:// and a large pair downloads from the site", async ({ site }) => {
-  const executablePath = need(process.env.FIREFOX_PATH || findProgram("firefox-esr", "firefox"), "Firefox");
+test("in Firefox, the sample runs from file:// and a large pair downloads from the site", async ({
+  site,
+}) => {
+  const executablePath = need(
+    process.env.FIREFOX_PATH || findProgram("firefox-esr", "firefox"),
+    "Firefox",
+  );
   const pair = await largePair();
   const downloads = test.info().outputPath("downloads");
   mkdirSync(downloads);
@@ -33,7 +38,9 @@ test("in Firefox, the sample runs from file:// and a large pair downloads from t
     await expect.poll(text).toContain("Ranks by save");
 
     await page.goto(site.origin);
-    const picker = (await page.$("trace-weld >>> input[type=file]")) as ElementHandle<HTMLInputElement>;
+    const picker = (await page.$(
+      "trace-weld >>> input[type=file]",
+    )) as ElementHandle<HTMLInputElement>;
     await picker.uploadFile(...pair);
     await expect.poll(text).toContain("Download linked trace");
     await click("Download linked trace");
@@ -41,10 +48,15 @@ test("in Firefox, the sample runs from file:// and a large pair downloads from t
     const isDownloaded = () =>
       readdirSync(downloads)
         .map((name) => join(downloads, name))
-        .some((file) => file.endsWith(".json") && existsSync(file) && readFileSync(file).equals(expected));
+        .some(
+          (file) =>
+            file.endsWith(".json") && existsSync(file) && readFileSync(file).equals(expected),
+        );
     await expect.poll(isDownloaded).toBe(true);
     const spooled = await page.evaluate(async () => {
-      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("traceweld-downloads");
+      const folder = await (
+        await navigator.storage.getDirectory()
+      ).getDirectoryHandle("traceweld-downloads");
       return (await Array.fromAsync(folder.keys())).length;
     });
     expect(spooled).toBe(1);

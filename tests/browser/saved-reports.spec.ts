@@ -4,7 +4,11 @@ import { expect, scratchFile, test, traceweld } from "./support/fixtures.ts";
 import { bionemoLog, megatron } from "./support/jobs.ts";
 import { analyse, answer, button, choose, download, rows, show, VIEWS } from "./support/page.ts";
 
-test("saved JSON and HTML equal the command's, and bring the views back", async ({ page, site, context }) => {
+test("saved JSON and HTML equal the command's, and bring the views back", async ({
+  page,
+  site,
+  context,
+}) => {
   const files = [...megatron().files, bionemoLog()];
   const commandHtml = test.info().outputPath("command.html");
   const commandJson = traceweld("analyze", ...files, "--report", "-", "--html", commandHtml);
@@ -28,13 +32,43 @@ test("saved JSON and HTML equal the command's, and bring the views back", async 
   for (const view of VIEWS) await show(page, view);
 });
 
-test("a report with only the first keys, and some unknown ones, opens and is saved whole", async ({ page, site }) => {
-  const link = { method: "from_the_future", host_ops: 7, host_ops_timed: 5, device_ops: 3, device_ops_linked: 2 };
+test("a report with only the first keys, and some unknown ones, opens and is saved whole", async ({
+  page,
+  site,
+}) => {
+  const link = {
+    method: "from_the_future",
+    host_ops: 7,
+    host_ops_timed: 5,
+    device_ops: 3,
+    device_ops_linked: 2,
+  };
   const text = JSON.stringify({
     added_later: { padding: "x".repeat(10_000) },
-    checkpoints: [{ run: 0, kind: "save", iteration: 9, ranks: [{ rank: 0, duration_s: 2 }], min_s: 2, max_s: 2, complete: true }],
+    checkpoints: [
+      {
+        run: 0,
+        kind: "save",
+        iteration: 9,
+        ranks: [{ rank: 0, duration_s: 2 }],
+        min_s: 2,
+        max_s: 2,
+        complete: true,
+      },
+    ],
     format: "traceweld-report/1",
-    ranks: [{ id: 0, run: 0, window: 0, rank: 3, host_file: "h", device_file: "d", link, steps: [{ step: 1, duration_us: 5 }] }],
+    ranks: [
+      {
+        id: 0,
+        run: 0,
+        window: 0,
+        rank: 3,
+        host_file: "h",
+        device_file: "d",
+        link,
+        steps: [{ step: 1, duration_us: 5 }],
+      },
+    ],
     runs: [{ id: 0, name: "job", world_size: 4 }],
     stragglers: [{ run: 0, rank: 3, delay_us: 1500, evidence: "It slept." }],
     warnings: [],
@@ -50,9 +84,17 @@ test("a report with only the first keys, and some unknown ones, opens and is sav
 test("a newer, damaged or mistyped report is refused with the reason", async ({ page, site }) => {
   await page.goto(site.origin);
   for (const [name, text, reason] of [
-    ["newer.json", '{"format": "traceweld-report/2"}', "traceweld-report/2, from a newer TraceWeld"],
+    [
+      "newer.json",
+      '{"format": "traceweld-report/2"}',
+      "traceweld-report/2, from a newer TraceWeld",
+    ],
     ["cut.json", '{"format": "traceweld-report/1", "ranks": [', "cut short or damaged"],
-    ["typed.json", '{"format": "traceweld-report/1", "ranks": [{"steps": 3}]}', "/ranks/0/steps must be array"],
+    [
+      "typed.json",
+      '{"format": "traceweld-report/1", "ranks": [{"steps": 3}]}',
+      "/ranks/0/steps must be array",
+    ],
   ]) {
     await choose(page, [scratchFile(name, text)]);
     await expect(page.getByRole("alert")).toContainText(new RegExp(`${name} .*${reason}`));
@@ -60,7 +102,10 @@ test("a newer, damaged or mistyped report is refused with the reason", async ({ 
   }
 });
 
-test("a table of 100,000 rows sorts and filters, with one page in the document", async ({ page, site }) => {
+test("a table of 100,000 rows sorts and filters, with one page in the document", async ({
+  page,
+  site,
+}) => {
   const warnings = Array.from({ length: 100_000 }, (_, index) => ({
     code: "made-up",
     severity: "note",
@@ -68,7 +113,9 @@ test("a table of 100,000 rows sorts and filters, with one page in the document",
     message: `case-${index}-end`,
   }));
   await page.goto(`${site.origin}/?view=warnings`);
-  await choose(page, [scratchFile("long.json", JSON.stringify({ format: "traceweld-report/1", ranks: [], warnings }))]);
+  await choose(page, [
+    scratchFile("long.json", JSON.stringify({ format: "traceweld-report/1", ranks: [], warnings })),
+  ]);
   await expect(page.getByText("Rows 1–20 of 100,000")).toBeVisible();
   await expect(rows(page, "Warnings")).toHaveCount(20);
   await button(page, "Count").click();

@@ -38,7 +38,11 @@ test("the pairing can be corrected, and the correction undone", async ({ page })
   await button(view, "Change").first().click();
   await page.getByRole("dialog").getByLabel("Kineto trace").selectOption("");
   const split = await reportAfter(page, () => button(page, "Pair these files").click());
-  expect(split.ranks.map(({ link }) => link.method).sort()).toEqual(["device_only", "host_only", "record_function_id"]);
+  expect(split.ranks.map(({ link }) => link.method).sort()).toEqual([
+    "device_only",
+    "host_only",
+    "record_function_id",
+  ]);
   await expect(rows(view, "Pairs")).toHaveCount(3);
   await button(view, "Undo my pairing").click();
   await expect(rows(view, "Pairs")).toHaveCount(2);
@@ -52,5 +56,7 @@ test("kernels can be named as communication, and clock correction turned off", a
   await view.getByLabel("More kernel names").fill("sgemm");
   const after = await reportAfter(page, () => button(view, "Apply").click());
   expect(after.ranks.some(({ clock }) => clock?.applied)).toBe(false);
-  expect(after.ranks[0].device_time?.compute_us).toBeLessThan(before.ranks[0].device_time?.compute_us ?? 0);
+  expect(after.ranks[0].device_time?.compute_us).toBeLessThan(
+    before.ranks[0].device_time?.compute_us ?? 0,
+  );
 });

@@ -4,8 +4,12 @@ import { formatRanges, parseRanges } from "../../web/widgets/ranges.ts";
 import { shortName } from "../../web/widgets/short-name.ts";
 
 test("times and sizes get a sensible unit, and unknown is not zero", () => {
-  const times = [null, 0, 0.25, 12.345, -5000, 999_999, 90e6, 600e6, 9000e6].map(formatMicroseconds);
-  expect(times.join("|").replaceAll("\u00a0", " ")).toBe("–|0|250 ns|12.3 µs|-5 ms|1 s|90 s|10 min|2.5 h");
+  const times = [null, 0, 0.25, 12.345, -5000, 999_999, 90e6, 600e6, 9000e6].map(
+    formatMicroseconds,
+  );
+  expect(times.join("|").replaceAll("\u00a0", " ")).toBe(
+    "–|0|250 ns|12.3 µs|-5 ms|1 s|90 s|10 min|2.5 h",
+  );
   expect(formatBytes(146_394_112)).toBe("146\u00a0MB");
 });
 
@@ -18,8 +22,12 @@ test("lists of ranks are read and written with ranges", () => {
 
 test("a shortened name keeps what tells kernels and frames apart", () => {
   expect(
-    shortName("void at::native::vectorized_elementwise_kernel<4, at::native::FillFunctor<float>, at::detail::Array<char*, 1> >(int, at::native::FillFunctor<float>)"),
+    shortName(
+      "void at::native::vectorized_elementwise_kernel<4, at::native::FillFunctor<float>, at::detail::Array<char*, 1> >(int, at::native::FillFunctor<float>)",
+    ),
   ).toBe("vectorized_elementwise_kernel<4, FillFunctor, Array >");
-  expect(shortName(`${"deep/".repeat(20)}model.py(12): forward`)).toMatch(/….*model\.py\(12\): forward$/);
+  expect(shortName(`${"deep/".repeat(20)}model.py(12): forward`)).toMatch(
+    /….*model\.py\(12\): forward$/,
+  );
   expect(shortName("aten::addmm")).toBe("aten::addmm");
 });

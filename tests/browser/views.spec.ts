@@ -8,14 +8,23 @@ import { analyse, button, download, rows, show, VIEWS } from "./support/page.ts"
 import { filesIn } from "./support/paths.ts";
 
 async function seriousProblems(page: Page): Promise<string[]> {
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().options({ resultTypes: ["violations"] }).analyze();
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")
     .map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
 }
 
-for (const [colorScheme, width] of [["light", 1280], ["dark", 700]] as const) {
-  test(`every view passes axe and fits ${width} pixels, in the ${colorScheme} theme`, async ({ page, site }) => {
+for (const [colorScheme, width] of [
+  ["light", 1280],
+  ["dark", 700],
+] as const) {
+  test(`every view passes axe and fits ${width} pixels, in the ${colorScheme} theme`, async ({
+    page,
+    site,
+  }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 900 });
     await page.goto(site.origin);
@@ -40,7 +49,9 @@ test("tabs, the heat map and dialogs work by keyboard", async ({ page, site }) =
   await expect(page.getByRole("tab", { name: "Ranks", selected: true })).toBeFocused();
   await page.getByRole("application").press("ArrowDown");
   await page.keyboard.press("ArrowDown");
-  await expect(page.getByRole("status").filter({ hasText: /^[\d.]+\sms \(step \d+, rank 1\)$/ })).toBeVisible();
+  await expect(
+    page.getByRole("status").filter({ hasText: /^[\d.]+\sms \(step \d+, rank 1\)$/ }),
+  ).toBeVisible();
   await button(page, "Export…").press("Enter");
   await expect(page.getByRole("dialog")).toBeVisible();
   await page.keyboard.press("Escape");
@@ -58,12 +69,19 @@ test("a long kernel name is shortened, with the whole at hand", async ({ page, s
   await expect(row).toContainText("void at::native::vectorized_elementwise_kernel<");
 });
 
-test("markup in names, file names and logs stays text, also in the saved HTML", async ({ page, site }) => {
+test("markup in names, file names and logs stays text, also in the saved HTML", async ({
+  page,
+  site,
+}) => {
   const markup = `<img src=x onerror="alert(1)"><!--<script>$&'`;
   const traces = filesIn(shared("traces/recorded/awkward-names")).map((file, index) =>
-    scratchFile(`${markup}${index}.gz`, readFileSync(file)));
+    scratchFile(`${markup}${index}.gz`, readFileSync(file)),
+  );
   const path = `/ckpt/</script><b>bold</b>`;
-  const log = scratchFile(`${markup}.log`, `saving checkpoint at iteration 5 to ${path} in torch format\n  successfully saved checkpoint from iteration 5 to ${path}\n`);
+  const log = scratchFile(
+    `${markup}.log`,
+    `saving checkpoint at iteration 5 to ${path} in torch format\n  successfully saved checkpoint from iteration 5 to ${path}\n`,
+  );
   const expectText = async () => {
     for (const view of VIEWS) {
       await show(page, view);

@@ -1,5 +1,6 @@
 // Downloads and hand-overs to Perfetto, with their progress.
-import type { ExportOptions, ExportWarning, Job } from "../api/types";
+import type { Warning } from "../api/report";
+import type { ExportOptions, Job } from "../api/types";
 import { messageOf, type Notices } from "./notices";
 import { Observable } from "./observable";
 import { DEFAULT_PERFETTO, type Focus, HandOverError, PerfettoWindow } from "./perfetto";
@@ -13,7 +14,10 @@ export interface Transfer {
 }
 
 type ByteStream = ReadableStream<Uint8Array<ArrayBuffer>>;
-type Prepare = (source: { name: string; estimatedBytes: number; open: () => ByteStream }, signal: AbortSignal) => Promise<void>;
+type Prepare = (
+  source: { name: string; estimatedBytes: number; open: () => ByteStream },
+  signal: AbortSignal,
+) => Promise<void>;
 
 // A page cannot tell when the browser has copied a download, so it allows for a slow disk.
 const KEEP_MS = 60_000;
@@ -64,8 +68,13 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
     try {
       await this.#run(job, options, async ({ name, open }, signal) => {
         const { blob } = await spool(open, 0);
-        this.update({ transfers: this.state.transfers.map((transfer) =>
-          transfer.controller.signal === signal ? { ...transfer, label: "Waiting for Perfetto" } : transfer) });
+        this.update({
+          transfers: this.state.transfers.map((transfer) =>
+            transfer.controller.signal === signal
+              ? { ...transfer, label: "Waiting for Perfetto" }
+              : transfer,
+          ),
+        });
         await perfetto.show(await blob.arrayBuffer(), name, signal);
       });
     } catch (error) {
@@ -89,7 +98,7 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
           output.enqueue(chunk);
         },
       });
-      const onWarnings = (warnings: ExportWarning[]) => this.#showWarnings(name, warnings);
+      const onWarnings = (warnings: Warning[]) => this.#showWarnings(name, warnings);
       return job.export({ ...options, onWarnings }).pipeThrough(counter, { signal });
     };
     this.update({ transfers: [...others(), transfer] });
@@ -101,7 +110,7 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
   }
 
   /** One notice for each kind, however many ranks have it. */
-  #showWarnings(name: string, warnings: ExportWarning[]): void {
+  #showWarnings(name: string, warnings: Warning[]): void {
     const firsts = new Map([...warnings].reverse().map((warning) => [warning.code, warning]));
     for (const { severity, file, message, hint } of firsts.values()) {
       this.#notices.show({ severity, text: `${file ?? name}: ${message} ${hint}` });
@@ -118,11 +127,16 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
 export function saveBlob(name: string, blob: Blob, release?: () => void): void {
   const link = document.createElement("a");
   // Without a type of its own, a browser guesses one and may add its extension to the name.
-  link.href = URL.createObjectURL(blob.slice(0, blob.size, blob.type || "application/octet-stream"));
+  link.href = URL.createObjectURL(
+    blob.slice(0, blob.size, blob.type || "application/octet-stream"),
+  );
   link.download = name;
   link.click();
-  setTimeout(() => {
-    URL.revokeObjectURL(link.href);
-    release?.();
-  }, KEEP_MS + blob.size / SLOW_DISK_BYTES_PER_MS);
+  setTimeout(
+    () => {
+      URL.revokeObjectURL(link.href);
+      release?.();
+    },
+    KEEP_MS + blob.size / SLOW_DISK_BYTES_PER_MS,
+  );
 }

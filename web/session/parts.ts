@@ -18,7 +18,11 @@ const loading = new Map<keyof Parts, Promise<unknown>>();
 
 export async function loadPart<Name extends keyof Parts>(name: Name): Promise<Parts[Name]> {
   if (!globalThis.traceweldParts?.[name]) {
-    if (!loading.has(name)) loading.set(name, loadScript(name).finally(() => loading.delete(name)));
+    if (!loading.has(name))
+      loading.set(
+        name,
+        loadScript(name).finally(() => loading.delete(name)),
+      );
     await loading.get(name);
   }
   const part = globalThis.traceweldParts?.[name];

@@ -28,7 +28,8 @@ export class PerfettoWindow {
       throw new HandOverError(`Perfetto's address, ${address}, is not an http or https URL.`);
     }
     // Perfetto keeps these until the trace has loaded, however long that takes.
-    if (focus) url.hash = `!/?visStart=${nanoseconds(focus.startUs)}&visEnd=${nanoseconds(focus.endUs)}`;
+    if (focus)
+      url.hash = `!/?visStart=${nanoseconds(focus.startUs)}&visEnd=${nanoseconds(focus.endUs)}`;
     const opened = window.open(url);
     if (!opened) throw new HandOverError("The browser blocked Perfetto's window.");
     this.#window = opened;

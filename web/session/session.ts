@@ -8,8 +8,7 @@ import { findReportJson, parseReport, type SavedReport } from "./saved-report";
 import { fromFiles, fromSample, type PickedFile, type Source } from "./sources";
 
 export type Activity =
-  | { stage: "gathering"; bytes: number }
-  | { stage: "analysing"; progress: Progress | null };
+  { stage: "gathering"; bytes: number } | { stage: "analysing"; progress: Progress | null };
 
 export interface SessionState {
   /** The last finished report, and its text. */

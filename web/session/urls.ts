@@ -42,7 +42,8 @@ async function fetchBlob(url: URL, signal: AbortSignal, onChunk: (bytes: number)
 // A browser does not tell a script why a fetch failed, so the likely causes are named.
 function causeOf(error: unknown, url: URL): string {
   if (error instanceof HttpError) return `${error.message}.`;
-  if (url.protocol === "file:") return "a browser does not fetch local files. Drop it here instead.";
+  if (url.protocol === "file:")
+    return "a browser does not fetch local files. Drop it here instead.";
   if (url.origin === location.origin) return "the connection failed, or this page may not make it.";
   return (
     "its server is unreachable or refuses this site (CORS). It must send the header " +

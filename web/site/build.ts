@@ -34,7 +34,9 @@ async function buildSite(): Promise<void> {
   };
   rmSync("build/site", { recursive: true, force: true });
   const partScripts = Object.entries(parts).map(([name, part]) => {
-    const script = asciiOnly(`(globalThis.traceweldParts ??= {}).${name} = ${JSON.stringify(part)};\n`);
+    const script = asciiOnly(
+      `(globalThis.traceweldParts ??= {}).${name} = ${JSON.stringify(part)};\n`,
+    );
     write(`build/site/traceweld-${name}.js`, script);
     return script;
   });

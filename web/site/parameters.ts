@@ -11,7 +11,9 @@ export function applyAppearance(element: Element): void {
 
 /** Anyone can send a link, so `?src=` takes only the origins that the page's own policy lists. */
 export function applySrc(element: Element): void {
-  const policy = document.querySelector<HTMLMetaElement>("meta[http-equiv=Content-Security-Policy]");
+  const policy = document.querySelector<HTMLMetaElement>(
+    "meta[http-equiv=Content-Security-Policy]",
+  );
   const listed = /connect-src([^;]*)/.exec(policy?.content ?? "")?.[1]?.split(/[\s]+/) ?? [];
   const allowed = new Set([location.origin, ...listed.map((entry) => entry.replace(/\/$/, ""))]);
   const addresses = parameters.getAll("src").flatMap((value) => value.match(/\S+/g) ?? []);

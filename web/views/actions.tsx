@@ -26,7 +26,9 @@ export function Actions({ json, origin, canSaveHtml, exporter, notices, timeline
   const { report, job, scope } = useReport();
   const [isExporting, setIsExporting] = useState(false);
   const [choice, setChoice] = useState<Rank | "all" | null>(null);
-  const linked = report.ranks.filter((rank) => rank.host_file !== null && rank.device_file !== null);
+  const linked = report.ranks.filter(
+    (rank) => rank.host_file !== null && rank.device_file !== null,
+  );
   const traced = report.ranks.filter((rank) => rank.device_file !== null);
   const chosen = choice ?? linked[0];
   const shownScope = traced.find(isIn(scope ?? undefined)) ?? traced[0];
@@ -45,7 +47,10 @@ export function Actions({ json, origin, canSaveHtml, exporter, notices, timeline
     <div class="actions">
       <div class="row">
         {job && shownScope && (
-          <button class="primary" onClick={() => timeline.openScope(shownScope) || setIsExporting(true)}>
+          <button
+            class="primary"
+            onClick={() => timeline.openScope(shownScope) || setIsExporting(true)}
+          >
             Open in Perfetto
           </button>
         )}
@@ -62,16 +67,33 @@ export function Actions({ json, origin, canSaveHtml, exporter, notices, timeline
             />
           </span>
         )}
-        {job && report.runs.length > 0 && <button onClick={() => setIsExporting(true)}>Export…</button>}
-        {origin === "saved" && <span class="muted">A saved report. Exports and timelines need the traces themselves.</span>}
+        {job && report.runs.length > 0 && (
+          <button onClick={() => setIsExporting(true)}>Export…</button>
+        )}
+        {origin === "saved" && (
+          <span class="muted">
+            A saved report. Exports and timelines need the traces themselves.
+          </span>
+        )}
       </div>
       <div class="row">
-        <button title="As JSON" onClick={() => saveBlob("traceweld-report.json", new Blob([json], { type: "application/json" }))}>
+        <button
+          title="As JSON"
+          onClick={() =>
+            saveBlob("traceweld-report.json", new Blob([json], { type: "application/json" }))
+          }
+        >
           Save report
         </button>
-        {canSaveHtml && <button title="One file that opens offline" onClick={() => void saveHtml()}>Save as HTML</button>}
+        {canSaveHtml && (
+          <button title="One file that opens offline" onClick={() => void saveHtml()}>
+            Save as HTML
+          </button>
+        )}
       </div>
-      {job && isExporting && <ExportDialog job={job} exporter={exporter} onClose={() => setIsExporting(false)} />}
+      {job && isExporting && (
+        <ExportDialog job={job} exporter={exporter} onClose={() => setIsExporting(false)} />
+      )}
     </div>
   );
 }

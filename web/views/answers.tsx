@@ -26,7 +26,9 @@ export function Answers() {
         const { headline, tone, lines } = answer(report);
         return (
           <div class="answer" data-tone={tone} role="group" aria-label={question}>
-            <h2><button onClick={() => go(view)}>{question}</button></h2>
+            <h2>
+              <button onClick={() => go(view)}>{question}</button>
+            </h2>
             <strong>{headline}</strong>
             {lines.map((line) => line && <p class="muted">{line}</p>)}
           </div>
@@ -39,20 +41,36 @@ export function Answers() {
 function linking({ ranks, warnings }: Report): Answer {
   if (ranks.length === 0) {
     const hasFailed = warnings.some(({ severity }) => severity === "error");
-    return { headline: "No traces", tone: "note", lines: [hasFailed ? "None could be read." : "Add host and Kineto traces to link them."] };
+    return {
+      headline: "No traces",
+      tone: "note",
+      lines: [hasFailed ? "None could be read." : "Add host and Kineto traces to link them."],
+    };
   }
   const sum = (key: "host_ops" | "host_ops_timed" | "device_ops" | "device_ops_linked") =>
     ranks.reduce((total, { link }) => total + link[key], 0);
-  const linked = ranks.filter(({ link }) => link.method !== "device_only" && link.method !== "host_only");
+  const linked = ranks.filter(
+    ({ link }) => link.method !== "device_only" && link.method !== "host_only",
+  );
   const unfit = linked.filter(({ verdict }) => verdict.timing.fit === false).length;
   const isWhole = linked.length === ranks.length;
-  const lacking = ranks.every(({ host_file }) => !host_file) ? "No host trace" : ranks.every(({ device_file }) => !device_file) ? "No Kineto trace" : "No";
+  const lacking = ranks.every(({ host_file }) => !host_file)
+    ? "No host trace"
+    : ranks.every(({ device_file }) => !device_file)
+      ? "No Kineto trace"
+      : "No";
   return {
-    headline: isWhole ? `Yes, ${plural(ranks.length, "rank")}` : linked.length > 0 ? `${outOf(linked.length, ranks.length)} ranks` : lacking,
+    headline: isWhole
+      ? `Yes, ${plural(ranks.length, "rank")}`
+      : linked.length > 0
+        ? `${outOf(linked.length, ranks.length)} ranks`
+        : lacking,
     tone: isWhole && unfit === 0 ? "good" : "warning",
     lines: [
-      sum("host_ops") > 0 && `${outOf(sum("host_ops_timed"), sum("host_ops"))} host operators timed.`,
-      sum("device_ops") > 0 && `${outOf(sum("device_ops_linked"), sum("device_ops"))} device events linked.`,
+      sum("host_ops") > 0 &&
+        `${outOf(sum("host_ops_timed"), sum("host_ops"))} host operators timed.`,
+      sum("device_ops") > 0 &&
+        `${outOf(sum("device_ops_linked"), sum("device_ops"))} device events linked.`,
       unfit > 0 && `${plural(unfit, "rank")} not fit for timing analysis.`,
     ],
   };
@@ -63,7 +81,11 @@ function slowRank(report: Report): Answer {
   if (!first) {
     return report.ranks.some(({ collective_time }) => collective_time?.matched)
       ? { headline: "None", tone: "good", lines: ["No traced rank keeps the others waiting."] }
-      : { headline: "Cannot tell", tone: "note", lines: ["That takes Kineto traces of ranks that share collectives."] };
+      : {
+          headline: "Cannot tell",
+          tone: "note",
+          lines: ["That takes Kineto traces of ranks that share collectives."],
+        };
   }
   const run = runIfSeveral(report, first.run);
   return {
@@ -77,23 +99,45 @@ function slowRank(report: Report): Answer {
 }
 
 function checkpointCost(report: Report): Answer {
-  const [totals, ...others] = report.checkpoint_totals.toSorted((a, b) => (b.blocking_s ?? -1) - (a.blocking_s ?? -1));
+  const [totals, ...others] = report.checkpoint_totals.toSorted(
+    (a, b) => (b.blocking_s ?? -1) - (a.blocking_s ?? -1),
+  );
   if (!totals) {
     const count = report.checkpoints.length;
     return count > 0
       ? { headline: plural(count, "checkpoint"), tone: "note", lines: [] }
-      : { headline: "None seen", tone: "note", lines: [report.logs.length > 0 ? "The logs tell of no save or load." : "Add the job’s log to see its saves."] };
+      : {
+          headline: "None seen",
+          tone: "note",
+          lines: [
+            report.logs.length > 0
+              ? "The logs tell of no save or load."
+              : "Add the job’s log to see its saves.",
+          ],
+        };
   }
   const { saves, blocking_s, blocking_basis, blocking_share, background_s, loads, load_s } = totals;
   const run = runIfSeveral(report, totals.run);
-  const share = blocking_share === null ? "" : `: ${boundSign(blocking_basis)}${formatShare(blocking_share)} of wall time`;
+  const share =
+    blocking_share === null
+      ? ""
+      : `: ${boundSign(blocking_basis)}${formatShare(blocking_share)} of wall time`;
   return {
-    headline: blocking_s === null ? (saves > 0 ? "Not known" : "No saves") : formatBound(blocking_s, blocking_basis),
+    headline:
+      blocking_s === null
+        ? saves > 0
+          ? "Not known"
+          : "No saves"
+        : formatBound(blocking_s, blocking_basis),
     tone: totals.incomplete_saves > 0 ? "warning" : "note",
     lines: [
-      saves > 0 && (blocking_s === null ? `${plural(saves, "save")}, with no times.` : `${plural(saves, "save")} held training${run ? ` in ${run}` : ""}${share}.`),
+      saves > 0 &&
+        (blocking_s === null
+          ? `${plural(saves, "save")}, with no times.`
+          : `${plural(saves, "save")} held training${run ? ` in ${run}` : ""}${share}.`),
       !!background_s && `${formatSeconds(background_s)} more in the background.`,
-      loads > 0 && `${plural(loads, "load")}${load_s === null ? "" : ` took ${formatSeconds(load_s)}`}.`,
+      loads > 0 &&
+        `${plural(loads, "load")}${load_s === null ? "" : ` took ${formatSeconds(load_s)}`}.`,
       others.length > 0 && `${plural(others.length, "more run")} with checkpoints.`,
     ],
   };
@@ -103,12 +147,17 @@ function problems({ warnings }: Report): Answer {
   const [errors = 0, cautions = 0, notes = 0] = ["error", "warning", "note"].map(
     (wanted) => warnings.filter(({ severity }) => severity === wanted).length,
   );
-  const counts = [errors > 0 && plural(errors, "error"), cautions > 0 && plural(cautions, "warning")];
+  const counts = [
+    errors > 0 && plural(errors, "error"),
+    cautions > 0 && plural(cautions, "warning"),
+  ];
   return {
     headline: counts.filter(Boolean).join(", ") || "Nothing",
     tone: errors > 0 ? "error" : cautions > 0 ? "warning" : "good",
     lines: [
-      errors + cautions > 0 ? "Each is listed below, with what to do." : "The files gave no error or warning.",
+      errors + cautions > 0
+        ? "Each is listed below, with what to do."
+        : "The files gave no error or warning.",
       notes > 0 && `${plural(notes, "note")}.`,
     ],
   };

@@ -48,11 +48,17 @@ export function App({ session, notices, exporter, setAttribute, ...props }: AppP
   const verb = isEmpty ? "Choose" : origin === "files" ? "Add" : "Open";
   const pickers = (
     <>
-      <button class={isEmpty ? "primary" : "quiet"} onClick={() => filePicker.current?.click()}>{verb} files</button>
+      <button class={isEmpty ? "primary" : "quiet"} onClick={() => filePicker.current?.click()}>
+        {verb} files
+      </button>
       {session.canAnalyse && (
         <>
-          <button class={isEmpty ? "" : "quiet"} onClick={() => folderPicker.current?.click()}>{verb} a folder</button>
-          <button class={isEmpty ? "" : "quiet"} onClick={() => setIsPasting(true)}>Paste a log</button>
+          <button class={isEmpty ? "" : "quiet"} onClick={() => folderPicker.current?.click()}>
+            {verb} a folder
+          </button>
+          <button class={isEmpty ? "" : "quiet"} onClick={() => setIsPasting(true)}>
+            Paste a log
+          </button>
         </>
       )}
     </>
@@ -75,15 +81,41 @@ export function App({ session, notices, exporter, setAttribute, ...props }: AppP
         onDrop={onDrag}
         onKeyDown={keepFromHost}
       >
-        <input ref={filePicker} type="file" multiple hidden aria-label="Traces, logs or a saved report" onChange={onPick} />
-        <input ref={folderPicker} type="file" {...{ webkitdirectory: true }} hidden aria-label="A folder" onChange={onPick} />
+        <input
+          ref={filePicker}
+          type="file"
+          multiple
+          hidden
+          aria-label="Traces, logs or a saved report"
+          onChange={onPick}
+        />
+        <input
+          ref={folderPicker}
+          type="file"
+          {...{ webkitdirectory: true }}
+          hidden
+          aria-label="A folder"
+          onChange={onPick}
+        />
         <div class="column">
           <div class="header">
-            <span class="brand"><Logo />TraceWeld</span>
+            <span class="brand">
+              <Logo />
+              TraceWeld
+            </span>
             <div class="row">
               {!isEmpty && pickers}
-              {!isEmpty && session.canAnalyse && <button class="quiet" onClick={startOver}>Start over</button>}
-              <button class="quiet" aria-label={`Use the ${otherTheme} theme`} title={`Use the ${otherTheme} theme`} onClick={() => setAttribute("theme", otherTheme)}>
+              {!isEmpty && session.canAnalyse && (
+                <button class="quiet" onClick={startOver}>
+                  Start over
+                </button>
+              )}
+              <button
+                class="quiet"
+                aria-label={`Use the ${otherTheme} theme`}
+                title={`Use the ${otherTheme} theme`}
+                onClick={() => setAttribute("theme", otherTheme)}
+              >
                 <span class="theme-icon" />
               </button>
             </div>
@@ -93,7 +125,12 @@ export function App({ session, notices, exporter, setAttribute, ...props }: AppP
             {activity && <ActivityPanel activity={activity} onCancel={() => session.cancel()} />}
             <TransferList exporter={exporter} />
           </div>
-          {isEmpty && <Welcome pickers={pickers} onSample={session.canAnalyse ? () => void session.load(fromSample) : null} />}
+          {isEmpty && (
+            <Welcome
+              pickers={pickers}
+              onSample={session.canAnalyse ? () => void session.load(fromSample) : null}
+            />
+          )}
           {report && (
             <Results
               report={report}
@@ -109,7 +146,9 @@ export function App({ session, notices, exporter, setAttribute, ...props }: AppP
             />
           )}
         </div>
-        <span class="unseen" role="status">{activity ? "Reading the files." : result && "The report is ready."}</span>
+        <span class="unseen" role="status">
+          {activity ? "Reading the files." : result && "The report is ready."}
+        </span>
         {isPasting && <PasteDialog session={session} onClose={() => setIsPasting(false)} />}
       </div>
     </ThemeContext.Provider>
@@ -150,10 +189,17 @@ function PasteDialog({ session, onClose }: { session: Session; onClose: () => vo
     <Dialog title="Paste a log" onClose={onClose}>
       <label class="field">
         Log text, with the lines about checkpoints
-        <textarea rows={12} wrap="off" spellcheck={false} onInput={(event) => setText(event.currentTarget.value)} />
+        <textarea
+          rows={12}
+          wrap="off"
+          spellcheck={false}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
       </label>
       <div class="row">
-        <button class="primary" disabled={!text.trim()} onClick={read}>Read the log</button>
+        <button class="primary" disabled={!text.trim()} onClick={read}>
+          Read the log
+        </button>
       </div>
     </Dialog>
   );

@@ -17,11 +17,19 @@ export function sideOf(entries: Timed[]): Side {
 /** Parts that fill the span. Copies that overlap other work are in `memory_us`, but not here. */
 export function breakdownOf(entries: Timed[], side: Side): Series[] {
   const copiesAlone = ({ device_time: time }: Timed) =>
-    time && Math.max(0, Math.round(time.span_us - time.idle_us - time.compute_us - time.exposed_communication_us));
+    time &&
+    Math.max(
+      0,
+      Math.round(time.span_us - time.idle_us - time.compute_us - time.exposed_communication_us),
+    );
   return [
     { name: "Compute", colour: "blue", values: entries.map((entry) => entry[side]?.compute_us) },
     { name: "Copies alone", colour: "green", values: entries.map(copiesAlone) },
-    { name: "Exposed communication", colour: "orange", values: entries.map((entry) => entry[side]?.exposed_communication_us) },
+    {
+      name: "Exposed communication",
+      colour: "orange",
+      values: entries.map((entry) => entry[side]?.exposed_communication_us),
+    },
     { name: "Idle", colour: "grey", values: entries.map((entry) => entry[side]?.idle_us) },
   ];
 }

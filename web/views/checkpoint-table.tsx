@@ -10,44 +10,71 @@ export function sourceOf({ file, line }: CheckpointRank): string {
   return line === null ? file : `${file}:${line}`;
 }
 
-function blockingColumns<Row extends { blocking_s: number | null; blocking_basis: Basis | null }>(): Column<Row>[] {
+function blockingColumns<
+  Row extends { blocking_s: number | null; blocking_basis: Basis | null },
+>(): Column<Row>[] {
   return [
-    figure("Held training", ({ blocking_s }) => blocking_s, (value, row) => formatBound(value, row.blocking_basis)),
+    figure(
+      "Held training",
+      ({ blocking_s }) => blocking_s,
+      (value, row) => formatBound(value, row.blocking_basis),
+    ),
     word("Basis", ({ blocking_basis: basis }) => basis && (BASIS_NAMES[basis] ?? basis)),
   ];
 }
 
 /** A brief table may hold several runs. */
-export function CheckpointTable({ checkpoints, brief = false }: { checkpoints: Checkpoint[]; brief?: boolean }) {
+export function CheckpointTable({
+  checkpoints,
+  brief = false,
+}: {
+  checkpoints: Checkpoint[];
+  brief?: boolean;
+}) {
   const { report } = useReport();
   const hasSpread = checkpoints.some(({ min_s, max_s }) => min_s !== max_s);
   const kindColumn: Column<Checkpoint> = {
     ...word("Kind", ({ kind }: Checkpoint) => kind),
-    show: (row) => <>{row.async && "async "}{row.kind} {!row.complete && <Badge tone="warning">not seen to end</Badge>}</>,
+    show: (row) => (
+      <>
+        {row.async && "async "}
+        {row.kind} {!row.complete && <Badge tone="warning">not seen to end</Badge>}
+      </>
+    ),
   };
   return (
     <Table<Checkpoint>
       label="Saves and loads"
       rows={checkpoints}
       columns={[
-        brief && checkpoints[0]?.run !== checkpoints.at(-1)?.run && text("Run", ({ run }) => runIfSeveral(report, run)),
+        brief &&
+          checkpoints[0]?.run !== checkpoints.at(-1)?.run &&
+          text("Run", ({ run }) => runIfSeveral(report, run)),
         kindColumn,
         word("Iteration", ({ iteration }) => iteration),
         ...blockingColumns<Checkpoint>(),
-        figure("Background", ({ background_s }) => background_s, (value, row) => formatBound(value, row.background_basis)),
+        figure(
+          "Background",
+          ({ background_s }) => background_s,
+          (value, row) => formatBound(value, row.background_basis),
+        ),
         hasSpread && seconds("Min", ({ min_s }) => min_s),
         hasSpread && !brief && seconds("Median", ({ median_s }) => median_s),
         seconds(hasSpread ? "Max" : "Stated", ({ max_s }) => max_s),
         hasSpread && word("Slowest rank", ({ slowest_rank }) => slowest_rank),
         !brief && bytes("Size", (row) => row.bytes),
         !brief && figure("Bandwidth", ({ bytes_per_s }) => bytes_per_s, formatRate),
-        !brief && name("Source", ({ ranks, slowest_rank }) => {
-          const slowest = ranks.find(({ rank }) => rank === slowest_rank) ?? ranks[0];
-          return slowest && sourceOf(slowest);
-        }),
+        !brief &&
+          name("Source", ({ ranks, slowest_rank }) => {
+            const slowest = ranks.find(({ rank }) => rank === slowest_rank) ?? ranks[0];
+            return slowest && sourceOf(slowest);
+          }),
       ]}
       details={(checkpoint) => <RanksOf checkpoint={checkpoint} />}
-      footnote={report.checkpoints_omitted > 0 && `The totals and the CSV export have ${plural(report.checkpoints_omitted, "more checkpoint")}.`}
+      footnote={
+        report.checkpoints_omitted > 0 &&
+        `The totals and the CSV export have ${plural(report.checkpoints_omitted, "more checkpoint")}.`
+      }
     />
   );
 }
@@ -55,10 +82,22 @@ export function CheckpointTable({ checkpoints, brief = false }: { checkpoints: C
 function RanksOf({ checkpoint }: { checkpoint: Checkpoint }) {
   return (
     <>
-      <Facts facts={[["Started", formatUnixTime(checkpoint.start_unix_s)], ["Format", checkpoint.sources.join(", ") || UNKNOWN]]} />
-      {checkpoint.path !== null && <p><code>{checkpoint.path}</code></p>}
+      <Facts
+        facts={[
+          ["Started", formatUnixTime(checkpoint.start_unix_s)],
+          ["Format", checkpoint.sources.join(", ") || UNKNOWN],
+        ]}
+      />
+      {checkpoint.path !== null && (
+        <p>
+          <code>{checkpoint.path}</code>
+        </p>
+      )}
       {checkpoint.slowest_file && (
-        <p>Finished last, after {formatSeconds(checkpoint.slowest_file.duration_s)}: <code>{checkpoint.slowest_file.path}</code></p>
+        <p>
+          Finished last, after {formatSeconds(checkpoint.slowest_file.duration_s)}:{" "}
+          <code>{checkpoint.slowest_file.path}</code>
+        </p>
       )}
       <Table<CheckpointRank>
         label="Its ranks"
@@ -72,7 +111,10 @@ function RanksOf({ checkpoint }: { checkpoint: Checkpoint }) {
           bytes("Size", (row) => row.bytes),
           name("Source", sourceOf),
         ]}
-        footnote={checkpoint.ranks_omitted > 0 && `These are the slowest. The CSV export has ${plural(checkpoint.ranks_omitted, "more rank")}.`}
+        footnote={
+          checkpoint.ranks_omitted > 0 &&
+          `These are the slowest. The CSV export has ${plural(checkpoint.ranks_omitted, "more rank")}.`
+        }
       />
     </>
   );

@@ -15,29 +15,52 @@ import { useReport } from "./context";
 import { BASIS_NAMES, boundSign, formatBound } from "./names";
 import { WarningList } from "./warnings";
 
-const WALL_NAMES = { training: "training", log: "the log", iterations: "iterations", trace: "the traces" };
+const WALL_NAMES = {
+  training: "training",
+  log: "the log",
+  iterations: "iterations",
+  trace: "the traces",
+};
 
 export function CheckpointsView() {
   const { report } = useReport();
-  const { scope, picker } = useScope([...report.checkpoint_totals, ...report.checkpoints].map(({ run }) => ({ run, window: 0 })));
+  const { scope, picker } = useScope(
+    [...report.checkpoint_totals, ...report.checkpoints].map(({ run }) => ({ run, window: 0 })),
+  );
   const run = scope?.run;
   const totals = report.checkpoint_totals.find((entry) => entry.run === run);
-  const checkpoints = useMemo(() => report.checkpoints.filter((entry) => entry.run === run), [report, run]);
+  const checkpoints = useMemo(
+    () => report.checkpoints.filter((entry) => entry.run === run),
+    [report, run],
+  );
   const saves = useMemo(() => checkpoints.filter(({ kind }) => kind === "save"), [checkpoints]);
   const findings = report.warnings.filter(
-    (warning) => warning.code.includes("checkpoint") && (warning.run === null || run === undefined || warning.run === run),
+    (warning) =>
+      warning.code.includes("checkpoint") &&
+      (warning.run === null || run === undefined || warning.run === run),
   );
   return (
     <>
       {picker}
-      {!scope && <Nothing>No save or load was found. Add the job’s log, or describe its lines below.</Nothing>}
+      {!scope && (
+        <Nothing>
+          No save or load was found. Add the job’s log, or describe its lines below.
+        </Nothing>
+      )}
       {totals && <Totals totals={totals} />}
-      {findings.length > 0 && <Section title="Findings"><WarningList warnings={findings} /></Section>}
+      {findings.length > 0 && (
+        <Section title="Findings">
+          <WarningList warnings={findings} />
+        </Section>
+      )}
       <SaveChart saves={saves} />
       <SaveMap saves={saves} />
       {totals && totals.slow.length > 0 && <SlowSavers slow={totals.slow} />}
       {checkpoints.length > 0 && (
-        <Section title="Saves and loads" about="Open a row for each rank’s figure, with the file and line that it came from.">
+        <Section
+          title="Saves and loads"
+          about="Open a row for each rank’s figure, with the file and line that it came from."
+        >
           <CheckpointTable checkpoints={checkpoints} />
         </Section>
       )}
@@ -48,20 +71,49 @@ export function CheckpointsView() {
 }
 
 function Totals({ totals }: { totals: CheckpointTotals }) {
-  const { saves, timed_saves, blocking_basis: basis, blocking_share: share, wall_basis, trend, table } = totals;
+  const {
+    saves,
+    timed_saves,
+    blocking_basis: basis,
+    blocking_share: share,
+    wall_basis,
+    trend,
+    table,
+  } = totals;
   return (
-    <Section title="Cost of checkpoints" about={table && `From the profiler’s row ${table.action}, at ${table.file}:${table.line}.`}>
+    <Section
+      title="Cost of checkpoints"
+      about={table && `From the profiler’s row ${table.action}, at ${table.file}:${table.line}.`}
+    >
       <Facts
         facts={[
-          ["Saves", formatNumber(saves), timed_saves < saves ? `${formatNumber(timed_saves)} timed` : null],
+          [
+            "Saves",
+            formatNumber(saves),
+            timed_saves < saves ? `${formatNumber(timed_saves)} timed` : null,
+          ],
           ["Held training", formatBound(totals.blocking_s, basis), basis && BASIS_NAMES[basis]],
           ["As stated", formatSeconds(totals.duration_s)],
           ["In the background", formatSeconds(totals.background_s)],
-          ["Share of wall time", share === null ? null : boundSign(basis) + formatShare(share), `of ${formatSeconds(totals.wall_s)}${wall_basis ? ` in ${WALL_NAMES[wall_basis]}` : ""}`],
+          [
+            "Share of wall time",
+            share === null ? null : boundSign(basis) + formatShare(share),
+            `of ${formatSeconds(totals.wall_s)}${wall_basis ? ` in ${WALL_NAMES[wall_basis]}` : ""}`,
+          ],
           ["GPU hours", formatNumber(totals.gpu_hours)],
-          ["Loads", totals.loads || null, totals.load_s === null ? null : formatSeconds(totals.load_s)],
+          [
+            "Loads",
+            totals.loads || null,
+            totals.load_s === null ? null : formatSeconds(totals.load_s),
+          ],
           ["Restart cost", formatSeconds(totals.restart_s)],
-          ["Trend", trend?.direction, trend && trend.direction !== "steady" ? `${formatSeconds(trend.slope_s_per_save)} a save` : null],
+          [
+            "Trend",
+            trend?.direction,
+            trend && trend.direction !== "steady"
+              ? `${formatSeconds(trend.slope_s_per_save)} a save`
+              : null,
+          ],
         ]}
       />
     </Section>
@@ -81,8 +133,16 @@ function SaveChart({ saves }: { saves: Checkpoint[] }) {
         axisTitle="Iteration"
         labels={saves.map(labelOf)}
         series={[
-          { name: "Held training", colour: "orange", values: saves.map(({ blocking_s }) => blocking_s) },
-          { name: "In the background", colour: "sky", values: saves.map(({ background_s }) => background_s) },
+          {
+            name: "Held training",
+            colour: "orange",
+            values: saves.map(({ blocking_s }) => blocking_s),
+          },
+          {
+            name: "In the background",
+            colour: "sky",
+            values: saves.map(({ background_s }) => background_s),
+          },
         ]}
         format={formatSeconds}
       />
@@ -92,19 +152,33 @@ function SaveChart({ saves }: { saves: Checkpoint[] }) {
 
 function SaveMap({ saves }: { saves: Checkpoint[] }) {
   const data = useMemo((): HeatData => {
-    const ranks = sortedDistinct(saves.flatMap((save) => save.ranks.flatMap(({ rank }) => rank ?? [])));
+    const ranks = sortedDistinct(
+      saves.flatMap((save) => save.ranks.flatMap(({ rank }) => rank ?? [])),
+    );
     const rowOf = new Map<number | null, number>(ranks.map((rank, row) => [rank, row]));
     const cells = saves.flatMap((save, column) =>
       save.ranks.flatMap((entry): HeatCell[] => {
         const [row, value] = [rowOf.get(entry.rank), entry.blocking_s ?? entry.duration_s];
-        return row === undefined || value === null ? [] : [{ column, row, value, note: sourceOf(entry) }];
+        return row === undefined || value === null
+          ? []
+          : [{ column, row, value, note: sourceOf(entry) }];
       }),
     );
-    return { columns: { title: "iteration", labels: saves.map(labelOf) }, rows: { title: "rank", labels: ranks.map(String) }, cells };
+    return {
+      columns: { title: "iteration", labels: saves.map(labelOf) },
+      rows: { title: "rank", labels: ranks.map(String) },
+      cells,
+    };
   }, [saves]);
   if (data.rows.labels.length < 2 || data.cells.length === 0) return null;
   return (
-    <Section title="Ranks by save" about={saves.some(({ ranks_omitted }) => ranks_omitted > 0) && "The report keeps only the slowest ranks of each save."}>
+    <Section
+      title="Ranks by save"
+      about={
+        saves.some(({ ranks_omitted }) => ranks_omitted > 0) &&
+        "The report keeps only the slowest ranks of each save."
+      }
+    >
       <HeatMap description="How long each save held each rank" data={data} format={formatSeconds} />
     </Section>
   );
@@ -119,7 +193,11 @@ function SlowSavers({ slow }: { slow: SlowSaver[] }) {
         columns={[
           word("Rank", ({ rank }) => rank),
           word("Host", ({ host }) => host),
-          figure("Slow saves", ({ slow_saves }) => slow_saves, (count, row) => outOf(count, row.compared_saves)),
+          figure(
+            "Slow saves",
+            ({ slow_saves }) => slow_saves,
+            (count, row) => outOf(count, row.compared_saves),
+          ),
           seconds("Beyond the median rank", ({ excess_s }) => excess_s),
         ]}
       />
@@ -136,17 +214,30 @@ function Advice({ totals: { advice, interval_s } }: { totals: CheckpointTotals }
       title="How often to save"
       about={`By the Young/Daly model, from a stall of ${formatSeconds(advice.cost_s)} for each saved iteration and ${hours === null ? "how often the job fails" : `a failure every ${plural(hours, "hour")}`}.`}
     >
-      <OptionsForm submitLabel="Work out the interval" read={(form) => ({ mtbfHours: fieldNumber(form, "hours") })}>
+      <OptionsForm
+        submitLabel="Work out the interval"
+        read={(form) => ({ mtbfHours: fieldNumber(form, "hours") })}
+      >
         <label class="field">
           Mean time between failures, in hours
-          <input name="hours" type="number" min={0} step="any" defaultValue={String(options.mtbfHours ?? "")} />
+          <input
+            name="hours"
+            type="number"
+            min={0}
+            step="any"
+            defaultValue={String(options.mtbfHours ?? "")}
+          />
         </label>
       </OptionsForm>
       <Facts
         facts={[
           ["Present interval", formatSeconds(interval_s)],
           ["Expected loss at present", formatShare(advice.present_loss), "of wall time"],
-          ["Best interval", formatSeconds(advice.best_interval_s), iterations === null ? null : plural(iterations, "iteration")],
+          [
+            "Best interval",
+            formatSeconds(advice.best_interval_s),
+            iterations === null ? null : plural(iterations, "iteration"),
+          ],
           ["Expected loss at best", formatShare(advice.best_loss), "of wall time"],
         ]}
       />
@@ -162,13 +253,34 @@ function OwnFormat() {
       about={
         <>
           Write a line as it stands in the log, with fields for what varies:{" "}
-          <code>{"{seconds} {ms} {iteration} {rank} {start} {bytes} {background} {path} {host} {kind} {*}"}</code>. Begin with <code>load:</code> for loads.
+          <code>
+            {
+              "{seconds} {ms} {iteration} {rank} {start} {bytes} {background} {path} {host} {kind} {*}"
+            }
+          </code>
+          . Begin with <code>load:</code> for loads.
         </>
       }
     >
-      <OptionsForm submitLabel="Apply" read={(form) => ({ logPatterns: fieldLines(form, "logs"), spanPatterns: fieldLines(form, "spans") })}>
-        <PatternsField label="Log patterns, one a line" name="logs" patterns={options.logPatterns} example="saved step {iteration} on rank {rank} in {seconds}s" />
-        <PatternsField label="Annotations and Python frames that are saves, one a line" name="spans" patterns={options.spanPatterns} example="*write_snapshot*" />
+      <OptionsForm
+        submitLabel="Apply"
+        read={(form) => ({
+          logPatterns: fieldLines(form, "logs"),
+          spanPatterns: fieldLines(form, "spans"),
+        })}
+      >
+        <PatternsField
+          label="Log patterns, one a line"
+          name="logs"
+          patterns={options.logPatterns}
+          example="saved step {iteration} on rank {rank} in {seconds}s"
+        />
+        <PatternsField
+          label="Annotations and Python frames that are saves, one a line"
+          name="spans"
+          patterns={options.spanPatterns}
+          example="*write_snapshot*"
+        />
       </OptionsForm>
     </Section>
   );

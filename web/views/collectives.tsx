@@ -1,11 +1,38 @@
 // Who waits for whom: stragglers, collectives and clocks.
-import type { CollectiveInstance, CollectiveRow, Rank, RunTiming, Straggler, StragglerCause, UnmatchedRow } from "../api/report";
+import type {
+  CollectiveInstance,
+  CollectiveRow,
+  Rank,
+  RunTiming,
+  Straggler,
+  StragglerCause,
+  UnmatchedRow,
+} from "../api/report";
 import { StackedBars } from "../widgets/charts";
-import { action, bytes, type Column, figure, microseconds, name, text, word } from "../widgets/columns";
+import {
+  action,
+  bytes,
+  type Column,
+  figure,
+  microseconds,
+  name,
+  text,
+  word,
+} from "../widgets/columns";
 import { formatMicroseconds, formatRate, outOf, plural, UNKNOWN, words } from "../widgets/format";
 import { Nothing, Section } from "../widgets/layout";
 import { Table } from "../widgets/table";
-import { fieldLines, isIn, longestColumn, MomentLink, OptionsForm, PatternsField, rankColumn, restNote, useScope } from "./common";
+import {
+  fieldLines,
+  isIn,
+  longestColumn,
+  MomentLink,
+  OptionsForm,
+  PatternsField,
+  rankColumn,
+  restNote,
+  useScope,
+} from "./common";
 import { useReport } from "./context";
 import { rankName } from "./names";
 
@@ -24,44 +51,78 @@ export function CollectivesView() {
   const timing = report.timing.find(isIn(scope));
   const stragglers = report.stragglers.filter(isIn(scope));
   const hasCollectives = ranks.some(({ collective_time }) => collective_time);
-  if (!scope) return <Nothing>Collectives are read from Kineto traces, and there are none.</Nothing>;
+  if (!scope)
+    return <Nothing>Collectives are read from Kineto traces, and there are none.</Nothing>;
   return (
     <>
       {picker}
-      {!hasCollectives && stragglers.length === 0 && <Nothing>These traces have no collectives.</Nothing>}
-      {(hasCollectives || stragglers.length > 0) && <Stragglers stragglers={stragglers} ranks={ranks} missing={timing?.ranks_missing ?? 0} />}
+      {!hasCollectives && stragglers.length === 0 && (
+        <Nothing>These traces have no collectives.</Nothing>
+      )}
+      {(hasCollectives || stragglers.length > 0) && (
+        <Stragglers stragglers={stragglers} ranks={ranks} missing={timing?.ranks_missing ?? 0} />
+      )}
       {hasCollectives && <Waiting ranks={ranks} />}
       {hasCollectives && timing && <CollectiveTables timing={timing} />}
       <Section title="Collective settings">
         <OptionsForm
           submitLabel="Apply"
-          read={(form) => ({ collectivePatterns: fieldLines(form, "patterns"), correctClocks: form.has("clocks") })}
+          read={(form) => ({
+            collectivePatterns: fieldLines(form, "patterns"),
+            correctClocks: form.has("clocks"),
+          })}
         >
           <label class="choice wide">
             <input type="checkbox" name="clocks" defaultChecked={options.correctClocks ?? true} />
             Correct the ranks’ clocks
           </label>
-          <PatternsField label="More kernel names that are communication, one a line" name="patterns" patterns={options.collectivePatterns} example="my_all_reduce" />
+          <PatternsField
+            label="More kernel names that are communication, one a line"
+            name="patterns"
+            patterns={options.collectivePatterns}
+            example="my_all_reduce"
+          />
         </OptionsForm>
       </Section>
     </>
   );
 }
 
-function Stragglers({ stragglers, ranks, missing }: { stragglers: Straggler[]; ranks: Rank[]; missing: number }) {
+function Stragglers({
+  stragglers,
+  ranks,
+  missing,
+}: {
+  stragglers: Straggler[];
+  ranks: Rank[];
+  missing: number;
+}) {
   const isMatched = ranks.some(({ collective_time }) => collective_time?.matched);
   const timelineOf = ({ rank_id: rankId, at_us: atUs, duration_us: durationUs }: Straggler) => (
     <MomentLink place={{ rankId, atUs, durationUs }} />
   );
   return (
-    <Section title="Stragglers" about={missing > 0 && `The job has ${plural(missing, "rank")} with no trace here, and the culprit may be among them.`}>
+    <Section
+      title="Stragglers"
+      about={
+        missing > 0 &&
+        `The job has ${plural(missing, "rank")} with no trace here, and the culprit may be among them.`
+      }
+    >
       {stragglers.length === 0 && (
-        <p>{isMatched ? "No rank is late by more than noise." : "No collective was matched across ranks, so none can be named."}</p>
+        <p>
+          {isMatched
+            ? "No rank is late by more than noise."
+            : "No collective was matched across ranks, so none can be named."}
+        </p>
       )}
       {stragglers.slice(0, LISTED_STRAGGLERS).map((straggler) => (
         <div class="panel straggler">
           <p class="finding">
-            <strong>{rankName(straggler.rank)} kept the others waiting for {formatMicroseconds(straggler.delay_us)}</strong>
+            <strong>
+              {rankName(straggler.rank)} kept the others waiting for{" "}
+              {formatMicroseconds(straggler.delay_us)}
+            </strong>
             <span class="links">{timelineOf(straggler)}</span>
           </p>
           <p>{straggler.evidence}</p>
@@ -94,14 +155,25 @@ function Waiting({ ranks }: { ranks: Rank[] }) {
   if (!ranks.some(({ collective_time }) => collective_time?.matched)) return null;
   const reference = ranks.find(({ clock }) => clock)?.clock?.reference_rank;
   return (
-    <Section title="Waiting by rank" about="A rank waits from when it reaches a collective until the last rank does. The one that waits least holds up the others.">
+    <Section
+      title="Waiting by rank"
+      about="A rank waits from when it reaches a collective until the last rank does. The one that waits least holds up the others."
+    >
       <StackedBars
         description="Time that each rank spent waiting and transferring. The table below has the figures."
         axisTitle="Rank"
         labels={ranks.map(({ rank }) => `${rank ?? "?"}`)}
         series={[
-          { name: "Transfer", colour: "blue", values: ranks.map((rank) => rank.collective_time?.transfer_us) },
-          { name: "Waiting", colour: "orange", values: ranks.map((rank) => rank.collective_time?.wait_us) },
+          {
+            name: "Transfer",
+            colour: "blue",
+            values: ranks.map((rank) => rank.collective_time?.transfer_us),
+          },
+          {
+            name: "Waiting",
+            colour: "orange",
+            values: ranks.map((rank) => rank.collective_time?.wait_us),
+          },
         ]}
         format={formatMicroseconds}
         horizontal={ranks.length <= 16}
@@ -111,34 +183,64 @@ function Waiting({ ranks }: { ranks: Rank[] }) {
         rows={ranks}
         columns={[
           rankColumn,
-          figure("Matched", ({ collective_time: time }) => time?.matched, (matched, rank) => outOf(matched, rank.collective_time?.count)),
+          figure(
+            "Matched",
+            ({ collective_time: time }) => time?.matched,
+            (matched, rank) => outOf(matched, rank.collective_time?.count),
+          ),
           microseconds("Waiting", ({ collective_time: time }) => time?.wait_us),
           microseconds("Transfer", ({ collective_time: time }) => time?.transfer_us),
-          figure("Clock offset", ({ clock }) => clock?.offset_us, (offset, { clock }) =>
-            clock ? `${formatMicroseconds(offset)} ± ${formatMicroseconds(clock.uncertainty_us)}` : UNKNOWN),
+          figure(
+            "Clock offset",
+            ({ clock }) => clock?.offset_us,
+            (offset, { clock }) =>
+              clock
+                ? `${formatMicroseconds(offset)} ± ${formatMicroseconds(clock.uncertainty_us)}`
+                : UNKNOWN,
+          ),
           word("Corrected", ({ clock }) => clock && (clock.applied ? "yes" : "no")),
         ]}
-        footnote={reference != null && `Clock offsets are from rank ${reference}. One that is within its uncertainty is not corrected.`}
+        footnote={
+          reference != null &&
+          `Clock offsets are from rank ${reference}. One that is within its uncertainty is not corrected.`
+        }
       />
     </Section>
   );
 }
 
-function bandwidth(title: string, gigabytes: (row: CollectiveRow) => number | null): Column<CollectiveRow> {
+function bandwidth(
+  title: string,
+  gigabytes: (row: CollectiveRow) => number | null,
+): Column<CollectiveRow> {
   return figure(title, gigabytes, (value) => formatRate(value == null ? null : value * 1e9));
 }
 
-function CollectiveTables({ timing: { collectives, longest_waits: waits, unmatched } }: { timing: RunTiming }) {
+function CollectiveTables({
+  timing: { collectives, longest_waits: waits, unmatched },
+}: {
+  timing: RunTiming;
+}) {
   return (
     <>
-      <Section title="Collectives" about="By process group, kind and size. A time is the sum over the collectives, and the mean over their ranks.">
+      <Section
+        title="Collectives"
+        about="By process group, kind and size. A time is the sum over the collectives, and the mean over their ranks."
+      >
         <Table<CollectiveRow>
           label="Collectives"
           rows={collectives.rows}
           columns={[
             word("Kind", ({ kind }) => words(kind)),
-            word("Group", ({ group, group_description: about }) => (about && about !== "undefined" ? `${group ?? ""} ${about}` : group)),
-            figure("Ranks", ({ ranks_traced }) => ranks_traced, (traced, { group_size: size }) => (size && size !== traced ? outOf(traced, size) : traced)),
+            word("Group", ({ group, group_description: about }) =>
+              about && about !== "undefined" ? `${group ?? ""} ${about}` : group,
+            ),
+            figure(
+              "Ranks",
+              ({ ranks_traced }) => ranks_traced,
+              (traced, { group_size: size }) =>
+                size && size !== traced ? outOf(traced, size) : traced,
+            ),
             bytes("Size", (row) => row.bytes),
             figure("Count", ({ count }) => count),
             microseconds("Time", ({ duration_us }) => duration_us),

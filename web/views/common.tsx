@@ -19,11 +19,25 @@ export function isIn(scope: Scope | undefined): (entry: Scope) => boolean {
 /** One run and window of those that the entries have, its ranks, and the control to choose it. */
 export function useScope(entries: readonly Scope[]) {
   const { report, scope: wanted, setScope } = useReport();
-  const scopes = [...new Map(entries.map(({ run, window }) => [`${run} ${window}`, { run, window }])).values()];
-  const scope = scopes.find(isIn(wanted ?? undefined)) ?? scopes.find(({ run }) => run === wanted?.run) ?? scopes[0];
-  const ranks = useMemo(() => report.ranks.filter(isIn(scope)), [report, scope?.run, scope?.window]);
+  const scopes = [
+    ...new Map(entries.map(({ run, window }) => [`${run} ${window}`, { run, window }])).values(),
+  ];
+  const scope =
+    scopes.find(isIn(wanted ?? undefined)) ??
+    scopes.find(({ run }) => run === wanted?.run) ??
+    scopes[0];
+  const ranks = useMemo(
+    () => report.ranks.filter(isIn(scope)),
+    [report, scope?.run, scope?.window],
+  );
   const picker = (
-    <Select label="Run" items={scopes} chosen={scope} nameOf={(item) => scopeName(report, item)} onChoose={setScope} />
+    <Select
+      label="Run"
+      items={scopes}
+      chosen={scope}
+      nameOf={(item) => scopeName(report, item)}
+      onChoose={setScope}
+    />
   );
   return { scope, ranks, picker };
 }
@@ -59,16 +73,24 @@ export function MomentLink({ place, label = "Timeline" }: { place: Place; label?
   const { job, openInPerfetto } = useReport();
   if (!job) return null;
   return (
-    <button class="link outward" title="Opens Perfetto at this moment" onClick={() => openInPerfetto(place)}>
+    <button
+      class="link outward"
+      title="Opens Perfetto at this moment"
+      onClick={() => openInPerfetto(place)}
+    >
       {label}
     </button>
   );
 }
 
 /** Opens each row's longest occurrence. */
-export function longestColumn<Row extends { longest: Moment }>(durationOf: (row: Row) => number): Column<Row> {
+export function longestColumn<Row extends { longest: Moment }>(
+  durationOf: (row: Row) => number,
+): Column<Row> {
   return action("Longest occurrence", (row) => (
-    <MomentLink place={{ rankId: row.longest.rank_id, atUs: row.longest.at_us, durationUs: durationOf(row) }} />
+    <MomentLink
+      place={{ rankId: row.longest.rank_id, atUs: row.longest.at_us, durationUs: durationOf(row) }}
+    />
   ));
 }
 
@@ -106,7 +128,11 @@ export function OptionsForm(props: {
     <form class="form">
       {props.children}
       <button onClick={onClick}>{props.submitLabel}</button>
-      {problem && <p class="problem" role="alert">{problem}</p>}
+      {problem && (
+        <p class="problem" role="alert">
+          {problem}
+        </p>
+      )}
     </form>
   );
 }
@@ -122,14 +148,27 @@ export function fieldNumber(form: FormData, field: string): number | null {
 }
 
 export function fieldLines(form: FormData, field: string): string[] {
-  return fieldText(form, field).split(/\r?\n/).filter((line) => line.trim() !== "");
+  return fieldText(form, field)
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== "");
 }
 
-export function PatternsField(props: { label: string; name: string; patterns?: string[]; example: string }) {
+export function PatternsField(props: {
+  label: string;
+  name: string;
+  patterns?: string[];
+  example: string;
+}) {
   return (
     <label class="field wide">
       {props.label}
-      <textarea name={props.name} rows={2} spellcheck={false} placeholder={props.example} defaultValue={props.patterns?.join("\n") ?? ""} />
+      <textarea
+        name={props.name}
+        rows={2}
+        spellcheck={false}
+        placeholder={props.example}
+        defaultValue={props.patterns?.join("\n") ?? ""}
+      />
     </label>
   );
 }

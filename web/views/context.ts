@@ -4,7 +4,15 @@ import { useContext } from "preact/hooks";
 import type { Rank, Report } from "../api/report";
 import type { Job, JobOptions } from "../api/types";
 
-export type ViewName = "overview" | "ranks" | "collectives" | "operators" | "memory" | "checkpoints" | "warnings" | "files";
+export type ViewName =
+  | "overview"
+  | "ranks"
+  | "collectives"
+  | "operators"
+  | "memory"
+  | "checkpoints"
+  | "warnings"
+  | "files";
 
 /** A run and one of its profiling windows: what can be compared. */
 export interface Scope {

@@ -27,7 +27,15 @@ interface Choices {
   gzip: boolean;
 }
 
-export function ExportDialog({ job, exporter, onClose }: { job: Job; exporter: Exporter; onClose: () => void }) {
+export function ExportDialog({
+  job,
+  exporter,
+  onClose,
+}: {
+  job: Job;
+  exporter: Exporter;
+  onClose: () => void;
+}) {
   const { report } = useReport();
   const { ranks, picker } = useScope(report.ranks);
   const [choices, setChoices] = useState<Choices>({
@@ -54,7 +62,11 @@ export function ExportDialog({ job, exporter, onClose }: { job: Job; exporter: E
     all.length > 1 && (
       <label class="field">
         {label}
-        <input value={choices[key]} placeholder={`All: ${formatRanges(all)}`} onInput={(event) => change({ [key]: event.currentTarget.value })} />
+        <input
+          value={choices[key]}
+          placeholder={`All: ${formatRanges(all)}`}
+          onInput={(event) => change({ [key]: event.currentTarget.value })}
+        />
       </label>
     );
 
@@ -63,26 +75,63 @@ export function ExportDialog({ job, exporter, onClose }: { job: Job; exporter: E
       <div role="radiogroup" aria-label="Format">
         {FORMATS.map(([value, name, about]) => (
           <label class="choice">
-            <input type="radio" name="format" checked={format === value} onChange={() => change({ format: value })} />
-            <span>{name} <span class="muted">{about}</span></span>
+            <input
+              type="radio"
+              name="format"
+              checked={format === value}
+              onChange={() => change({ format: value })}
+            />
+            <span>
+              {name} <span class="muted">{about}</span>
+            </span>
           </label>
         ))}
       </div>
       {format !== "csv" && picker}
       {format !== "csv" && (
         <div class="form">
-          {rangeField("Ranks", "ranks", ranks.flatMap(({ rank }) => rank ?? []))}
+          {rangeField(
+            "Ranks",
+            "ranks",
+            ranks.flatMap(({ rank }) => rank ?? []),
+          )}
           {format === "perfetto" && rangeField("Steps", "steps", stepsOf(ranks))}
         </div>
       )}
-      {format === "perfetto" && <Checkbox label="Python frames" checked={choices.pythonFrames} onChange={(pythonFrames) => change({ pythonFrames })} />}
-      {format === "json" && <Checkbox label="Compress with gzip" checked={choices.gzip} onChange={(gzip) => change({ gzip })} />}
+      {format === "perfetto" && (
+        <Checkbox
+          label="Python frames"
+          checked={choices.pythonFrames}
+          onChange={(pythonFrames) => change({ pythonFrames })}
+        />
+      )}
+      {format === "json" && (
+        <Checkbox
+          label="Compress with gzip"
+          checked={choices.gzip}
+          onChange={(gzip) => change({ gzip })}
+        />
+      )}
       <p role="status" class={isReady ? "" : "problem"}>
-        {typeof options === "string" ? options : typeof plan === "string" ? plan : options && plan && describePlan(plan, options)}
+        {typeof options === "string"
+          ? options
+          : typeof plan === "string"
+            ? plan
+            : options && plan && describePlan(plan, options)}
       </p>
       <div class="row">
-        {format === "perfetto" && <button class="primary" disabled={!isReady} onClick={() => finish("perfetto")}>Open in Perfetto</button>}
-        <button class={format === "perfetto" ? "" : "primary"} disabled={!isReady} onClick={() => finish("download")}>Download</button>
+        {format === "perfetto" && (
+          <button class="primary" disabled={!isReady} onClick={() => finish("perfetto")}>
+            Open in Perfetto
+          </button>
+        )}
+        <button
+          class={format === "perfetto" ? "" : "primary"}
+          disabled={!isReady}
+          onClick={() => finish("download")}
+        >
+          Download
+        </button>
       </div>
     </Dialog>
   );
@@ -93,7 +142,10 @@ function stepsOf(ranks: Rank[]): number[] {
 }
 
 /** The options, or what is wrong with the choices. */
-function optionsFor(choices: Choices & Pick<ExportOptions, "format">, ranks: Rank[]): ExportOptions | string {
+function optionsFor(
+  choices: Choices & Pick<ExportOptions, "format">,
+  ranks: Rank[],
+): ExportOptions | string {
   const { format, pythonFrames } = choices;
   const isPerfetto = format === "perfetto";
   const hasRank = parseRanges(choices.ranks);
@@ -107,7 +159,9 @@ function optionsFor(choices: Choices & Pick<ExportOptions, "format">, ranks: Ran
   if (!isPerfetto) return { format, ids, gzip: format === "json" && choices.gzip };
   if (!choices.steps.trim()) return { format, ids, pythonFrames };
   const steps = stepsOf(usable).filter(hasStep);
-  return steps.length > 0 ? { format, ids, steps, pythonFrames } : "None of these steps was recorded.";
+  return steps.length > 0
+    ? { format, ids, steps, pythonFrames }
+    : "None of these steps was recorded.";
 }
 
 /** The file that the options give, or why they give none. Null until that is known. */
@@ -116,12 +170,18 @@ function usePlan(job: Job, options: ExportOptions | string | null): ExportInfo |
   const [answer, setAnswer] = useState<{ key: string; plan: ExportInfo | string } | null>(null);
   useEffect(() => {
     if (!options || typeof options === "string") return;
-    void job.describeExport(options).catch(messageOf).then((plan) => setAnswer({ key, plan }));
+    void job
+      .describeExport(options)
+      .catch(messageOf)
+      .then((plan) => setAnswer({ key, plan }));
   }, [job, key]);
   return answer?.key === key ? answer.plan : null;
 }
 
-function describePlan({ fileName, estimatedBytes }: ExportInfo, { format, ids = [] }: ExportOptions): string {
+function describePlan(
+  { fileName, estimatedBytes }: ExportInfo,
+  { format, ids = [] }: ExportOptions,
+): string {
   const size = `${fileName}: ${plural(ids.length, "rank")}, about ${formatBytes(estimatedBytes)}.`;
   return format === "perfetto" && estimatedBytes > PERFETTO_BYTES
     ? `${size} That may be more than Perfetto can open. Choose fewer ranks or steps, or leave out Python frames.`

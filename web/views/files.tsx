@@ -15,9 +15,14 @@ export function FilesView() {
   const [edited, setEdited] = useState<Rank | null>(null);
   const others = [
     ...report.logs.map((file) => ({ file, kind: "log" })),
-    ...report.training_loops.flatMap(({ files }) => files.map((file) => ({ file, kind: "Composer trace" }))),
+    ...report.training_loops.flatMap(({ files }) =>
+      files.map((file) => ({ file, kind: "Composer trace" })),
+    ),
   ];
-  const used = new Set([...others.map(({ file }) => file), ...report.ranks.flatMap((rank) => [rank.host_file, rank.device_file])]);
+  const used = new Set([
+    ...others.map(({ file }) => file),
+    ...report.ranks.flatMap((rank) => [rank.host_file, rank.device_file]),
+  ]);
   const unused = report.warnings.filter(({ file }) => file !== null && !used.has(file));
   const iteration = report.ranks.find(({ link }) => link.iteration)?.link.iteration;
   return (
@@ -32,14 +37,21 @@ export function FilesView() {
               name("Host trace", ({ host_file }) => host_file),
               name("Kineto trace", ({ device_file }) => device_file),
               word("Paired by", ({ paired_by }) => paired_by && words(paired_by)),
-              job !== null && action("Correct", (rank) => <button class="link" onClick={() => setEdited(rank)}>Change</button>),
+              job !== null &&
+                action("Correct", (rank) => (
+                  <button class="link" onClick={() => setEdited(rank)}>
+                    Change
+                  </button>
+                )),
             ]}
           />
           {iteration && <IterationChoice iteration={iteration} />}
         </Section>
       )}
       {!!options.pairs?.length && (
-        <OptionsForm submitLabel="Undo my pairing" read={() => ({ pairs: [] })}>{null}</OptionsForm>
+        <OptionsForm submitLabel="Undo my pairing" read={() => ({ pairs: [] })}>
+          {null}
+        </OptionsForm>
       )}
       {others.length > 0 && (
         <Section title="Logs and other files">
@@ -74,7 +86,9 @@ function PairDialog({ rank, onClose }: { rank: Rank; onClose: () => void }) {
     };
     const files = [choice.hostFile, choice.deviceFile].filter(Boolean);
     if (files.length === 0) throw new Error("Choose at least one file.");
-    const kept = options.pairs?.filter(({ hostFile, deviceFile }) => !files.includes(hostFile) && !files.includes(deviceFile));
+    const kept = options.pairs?.filter(
+      ({ hostFile, deviceFile }) => !files.includes(hostFile) && !files.includes(deviceFile),
+    );
     return { pairs: [...(kept ?? []), choice] };
   };
   const fileField = (label: string, key: "host_file" | "device_file") => (
@@ -82,9 +96,13 @@ function PairDialog({ rank, onClose }: { rank: Rank; onClose: () => void }) {
       {label}
       <select name={key} aria-label={label}>
         <option value="">None</option>
-        {report.ranks.flatMap((other) => other[key] ?? []).map((file) => (
-          <option value={file} defaultSelected={file === rank[key]}>{file}</option>
-        ))}
+        {report.ranks
+          .flatMap((other) => other[key] ?? [])
+          .map((file) => (
+            <option value={file} selected={file === rank[key]}>
+              {file}
+            </option>
+          ))}
       </select>
     </label>
   );

@@ -15,9 +15,18 @@ interface AccountRow {
 }
 
 export function LinkAccount({ rank: { link, verdict, graph } }: { rank: Rank }) {
-  const gap = (prefix: string) => (entry: Link["host_gaps"][number]) => ({ ...entry, outcome: `${prefix}: ${words(entry.cause)}` });
-  const host = [{ outcome: "timed", count: link.host_ops_timed }, ...link.host_gaps.map(gap("not timed"))];
-  const device = [{ outcome: "linked", count: link.device_ops_linked }, ...link.device_gaps.map(gap("not linked"))];
+  const gap = (prefix: string) => (entry: Link["host_gaps"][number]) => ({
+    ...entry,
+    outcome: `${prefix}: ${words(entry.cause)}`,
+  });
+  const host = [
+    { outcome: "timed", count: link.host_ops_timed },
+    ...link.host_gaps.map(gap("not timed")),
+  ];
+  const device = [
+    { outcome: "linked", count: link.device_ops_linked },
+    ...link.device_gaps.map(gap("not linked")),
+  ];
   const rows = [
     ...host.map((row) => ({ ...row, what: "Host operators" })),
     ...device.map((row) => ({ ...row, what: "Device events" })),
@@ -33,7 +42,9 @@ export function LinkAccount({ rank: { link, verdict, graph } }: { rank: Rank }) 
           </li>
         ))}
       </ul>
-      <h3>The account <span class="muted">· {methodName(link)}</span></h3>
+      <h3>
+        The account <span class="muted">· {methodName(link)}</span>
+      </h3>
       <Table<AccountRow>
         label="The account"
         rows={rows}
@@ -56,13 +67,25 @@ export function IterationChoice({ iteration }: { iteration: NonNullable<Link["it
     <>
       <h3>Iteration</h3>
       <p>
-        The Kineto trace holds the host trace’s operators {formatNumber(candidates)} times. Iteration {chosen}, counting from 0, was linked
-        {tie && ", in a tie"}{evidence ? ` (${evidence})` : ""}.
+        The Kineto trace holds the host trace’s operators {formatNumber(candidates)} times.
+        Iteration {chosen}, counting from 0, was linked
+        {tie && ", in a tie"}
+        {evidence ? ` (${evidence})` : ""}.
       </p>
-      <OptionsForm submitLabel="Link this iteration" read={(form) => ({ iteration: fieldNumber(form, "iteration") })}>
+      <OptionsForm
+        submitLabel="Link this iteration"
+        read={(form) => ({ iteration: fieldNumber(form, "iteration") })}
+      >
         <label class="field">
           Iteration, for every rank
-          <input name="iteration" type="number" min={0} max={candidates - 1} defaultValue={String(chosen)} placeholder="Automatic" />
+          <input
+            name="iteration"
+            type="number"
+            min={0}
+            max={candidates - 1}
+            defaultValue={String(chosen)}
+            placeholder="Automatic"
+          />
         </label>
       </OptionsForm>
     </>
@@ -85,7 +108,10 @@ function HostGraph({ graph, isAlone }: { graph: Graph; isAlone: boolean }) {
       <Table<Graph["commonest_operators"][number]>
         label="Commonest operators"
         rows={graph.commonest_operators}
-        columns={[name("Commonest operators", (row) => row.name), figure("Count", ({ count }) => count)]}
+        columns={[
+          name("Commonest operators", (row) => row.name),
+          figure("Count", ({ count }) => count),
+        ]}
       />
     </details>
   );

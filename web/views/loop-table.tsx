@@ -8,7 +8,10 @@ import { runIfSeveral } from "./names";
 export function LoopTable() {
   const { report } = useReport();
   return (
-    <Section title="Training loop" about="The mean time of a batch and of its phases, from Composer’s profiler.">
+    <Section
+      title="Training loop"
+      about="The mean time of a batch and of its phases, from Composer’s profiler."
+    >
       <Table<TrainingLoop>
         label="Training loop"
         rows={report.training_loops}

@@ -20,12 +20,19 @@ export function MemoryView() {
   );
   const [wanted, setWanted] = useState<Row | null>(null);
   if (rows.length === 0) {
-    return <Nothing>No trace has memory events. Record with <code>profile_memory=True</code> to see memory over time and its peak.</Nothing>;
+    return (
+      <Nothing>
+        No trace has memory events. Record with <code>profile_memory=True</code> to see memory over
+        time and its peak.
+      </Nothing>
+    );
   }
 
   const drawable = rows.filter(({ timeline }) => timeline.length > 0);
   const gpus = drawable.filter(({ device }) => device !== "cpu");
-  const fullest = (gpus.length > 0 ? gpus : drawable).toSorted((a, b) => b.peak_bytes - a.peak_bytes)[0];
+  const fullest = (gpus.length > 0 ? gpus : drawable).toSorted(
+    (a, b) => b.peak_bytes - a.peak_bytes,
+  )[0];
   const shown = wanted && drawable.includes(wanted) ? wanted : fullest;
   const nameOf = ({ owner, device }: Row) => `${rankName(owner.rank)}, ${device}`;
   return (
@@ -35,9 +42,20 @@ export function MemoryView() {
         <Section
           title="Allocated memory"
           about={`${nameOf(shown)} peaks at ${formatBytes(shown.peak_bytes)} (${formatNumber(shown.peak_bytes)} bytes)${shown.absolute ? "" : ", counted from the start of the trace"}.`}
-          tools={<Select label="Device" items={drawable} chosen={shown} nameOf={nameOf} onChoose={setWanted} />}
+          tools={
+            <Select
+              label="Device"
+              items={drawable}
+              chosen={shown}
+              nameOf={nameOf}
+              onChoose={setWanted}
+            />
+          }
         >
-          <BytesOverTime description={`Allocated memory over time: ${nameOf(shown)}`} points={shown.timeline} />
+          <BytesOverTime
+            description={`Allocated memory over time: ${nameOf(shown)}`}
+            points={shown.timeline}
+          />
         </Section>
       )}
       <Section title="Peaks">
@@ -51,7 +69,9 @@ export function MemoryView() {
             bytes("Peak reserved", ({ peak_reserved_bytes }) => peak_reserved_bytes),
             name("Operator at the peak", ({ peak_operator }) => peak_operator),
             word("Counted from", ({ absolute }) => (absolute ? null : "the trace’s start")),
-            action("Timeline", ({ owner, peak_at_us }) => <MomentLink place={{ rankId: owner.id, atUs: peak_at_us, durationUs: 500 }} />),
+            action("Timeline", ({ owner, peak_at_us }) => (
+              <MomentLink place={{ rankId: owner.id, atUs: peak_at_us, durationUs: 500 }} />
+            )),
           ]}
         />
       </Section>

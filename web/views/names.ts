@@ -6,7 +6,9 @@ import type { Scope } from "./context";
 export function runName(report: Report, run: number | null): string {
   const name = report.runs.find(({ id }) => id === run)?.name;
   if (!name) return run === null ? UNKNOWN : `Run ${run}`;
-  return report.runs.filter((other) => other.name === name).length > 1 ? `${name} (run ${run})` : name;
+  return report.runs.filter((other) => other.name === name).length > 1
+    ? `${name} (run ${run})`
+    : name;
 }
 
 /** Null where there is only one run, so that its column is left out. */

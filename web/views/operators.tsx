@@ -19,11 +19,15 @@ export function OperatorsView() {
   if (!run) return <Nothing>Operators are timed by Kineto traces, and there are none.</Nothing>;
 
   // A very large report keeps no rows for single ranks.
-  const detailed = ranks.filter(({ operators, kernels }) => operators.rows.length + kernels.rows.length > 0);
+  const detailed = ranks.filter(
+    ({ operators, kernels }) => operators.rows.length + kernels.rows.length > 0,
+  );
   const choices = ranks.length === 1 && detailed.length === 1 ? detailed : [null, ...detailed];
   const rank = choices.find((choice) => choice?.id === rankId) ?? choices[0] ?? null;
   const { operators, kernels, python_frames: frames } = rank ?? run;
-  const shaped = (rank ? [rank] : detailed).find(({ operator_shapes }) => operator_shapes.rows.length > 0);
+  const shaped = (rank ? [rank] : detailed).find(
+    ({ operator_shapes }) => operator_shapes.rows.length > 0,
+  );
   // Shapes are kept by rank, so asking for them chooses one.
   const showShapes = (checked: boolean) => {
     setByShape(checked);
@@ -47,7 +51,11 @@ export function OperatorsView() {
         <Section
           title="Operators"
           about="Self time leaves out the operators inside. The mean and what follows it are of one call on the host."
-          tools={shaped && <Checkbox label="By input shape" checked={shapes !== null} onChange={showShapes} />}
+          tools={
+            shaped && (
+              <Checkbox label="By input shape" checked={shapes !== null} onChange={showShapes} />
+            )
+          }
         >
           <OperatorTable table={shapes ?? operators} hasDevice={kernels.rows.length > 0} />
         </Section>

@@ -28,7 +28,9 @@ export function Overview() {
   // With nothing else to show, the notes tell why.
   const listed = report.runs.length === 0 ? report.warnings : problems;
   const toFix = listed.length > 0 && (
-    <Section title="To fix"><WarningList warnings={listed} /></Section>
+    <Section title="To fix">
+      <WarningList warnings={listed} />
+    </Section>
   );
   const hasErrors = problems.some(({ severity }) => severity === "error");
   return (
@@ -38,22 +40,32 @@ export function Overview() {
       {report.findings.length > 0 && (
         <Section title="Findings">
           <ul class="list">
-            {report.findings.slice(0, LISTED_FINDINGS).map((finding) => <FindingItem finding={finding} />)}
+            {report.findings.slice(0, LISTED_FINDINGS).map((finding) => (
+              <FindingItem finding={finding} />
+            ))}
           </ul>
           {report.findings.length > LISTED_FINDINGS && (
             <details>
               <summary>More findings</summary>
               <ul class="list">
-                {report.findings.slice(LISTED_FINDINGS).map((finding) => <FindingItem finding={finding} />)}
+                {report.findings.slice(LISTED_FINDINGS).map((finding) => (
+                  <FindingItem finding={finding} />
+                ))}
               </ul>
             </details>
           )}
         </Section>
       )}
       {!hasErrors && toFix}
-      {report.ranks.length > 0 && <Section title="What linked"><LinkTable /></Section>}
+      {report.ranks.length > 0 && (
+        <Section title="What linked">
+          <LinkTable />
+        </Section>
+      )}
       {report.checkpoints.length > 0 && (
-        <Section title="Saves and loads"><CheckpointTable checkpoints={report.checkpoints} brief /></Section>
+        <Section title="Saves and loads">
+          <CheckpointTable checkpoints={report.checkpoints} brief />
+        </Section>
       )}
       {report.training_loops.length > 0 && <LoopTable />}
     </>
@@ -71,12 +83,16 @@ function FindingItem({ finding }: { finding: Finding }) {
   return (
     <li class="finding">
       <span>
-        {(report.runs.length > 1 || hasWindows(report)) && <span class="muted">{scopeName(report, finding)}: </span>}
+        {(report.runs.length > 1 || hasWindows(report)) && (
+          <span class="muted">{scopeName(report, finding)}: </span>
+        )}
         {finding.text}
       </span>
       <span class="links">
         {atUs !== null && <MomentLink place={{ rankId, atUs, durationUs: durationUs ?? 0 }} />}
-        <button class="link" onClick={showEvidence}>Evidence</button>
+        <button class="link" onClick={showEvidence}>
+          Evidence
+        </button>
       </span>
     </li>
   );

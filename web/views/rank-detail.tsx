@@ -14,12 +14,26 @@ export function RankDetail({ ranks }: { ranks: Rank[] }) {
   const { rankId, setRank } = useReport();
   const rank = ranks.find(({ id }) => id === rankId) ?? ranks[0];
   if (!rank) return null;
-  const process = [rankName(rank.rank), rank.host_name, rank.pid !== null && `process ${rank.pid}`, rank.device_name];
+  const process = [
+    rankName(rank.rank),
+    rank.host_name,
+    rank.pid !== null && `process ${rank.pid}`,
+    rank.device_name,
+  ];
   return (
     <Section
       title={RANK_SECTION}
       about={process.filter(Boolean).join(" · ")}
-      tools={<Select label="Rank" hideLabel items={ranks} chosen={rank} nameOf={(item) => rankName(item.rank)} onChoose={setRank} />}
+      tools={
+        <Select
+          label="Rank"
+          hideLabel
+          items={ranks}
+          chosen={rank}
+          nameOf={(item) => rankName(item.rank)}
+          onChoose={setRank}
+        />
+      }
     >
       <Steps rank={rank} />
       <Phases rank={rank} />
@@ -41,10 +55,16 @@ function Steps({ rank }: { rank: Rank }) {
           word("Step", ({ step }) => step),
           microseconds("Duration", ({ duration_us }) => duration_us),
           ...breakdownColumns<Step>(sideOf([rank])),
-          action("Timeline", ({ start_us: atUs, duration_us: durationUs }) =>
-            atUs !== undefined && <MomentLink place={{ rankId: rank.id, atUs, durationUs }} />),
+          action(
+            "Timeline",
+            ({ start_us: atUs, duration_us: durationUs }) =>
+              atUs !== undefined && <MomentLink place={{ rankId: rank.id, atUs, durationUs }} />,
+          ),
         ]}
-        footnote={rank.steps_omitted > 0 && `The CSV export has ${plural(rank.steps_omitted, "later step")}.`}
+        footnote={
+          rank.steps_omitted > 0 &&
+          `The CSV export has ${plural(rank.steps_omitted, "later step")}.`
+        }
       />
     </>
   );
@@ -52,7 +72,8 @@ function Steps({ rank }: { rank: Rank }) {
 
 function Phases({ rank: { phases } }: { rank: Rank }) {
   const rows = (["data_loader", "forward", "backward", "optimizer"] as const).flatMap((phase) =>
-    phases[phase] ? { phase, ...phases[phase] } : []);
+    phases[phase] ? { phase, ...phases[phase] } : [],
+  );
   if (rows.length === 0) return null;
   return (
     <>
@@ -82,15 +103,30 @@ function Idleness({ rank: { id, device_idle: idle, launches } }: { rank: Rank })
           ["Waiting for a stream", formatMicroseconds(idle.stream_wait_us)],
           ["Between kernels", formatMicroseconds(idle.between_kernels_us)],
           ["Other", formatMicroseconds(idle.other_us)],
-          ["Launches", formatNumber(launches?.count), `median call ${formatMicroseconds(launches?.call.median_us)}`],
-          ["Median launch delay", formatMicroseconds(launches?.delay.median_us), `95th percentile ${formatMicroseconds(launches?.delay.p95_us)}`],
+          [
+            "Launches",
+            formatNumber(launches?.count),
+            `median call ${formatMicroseconds(launches?.call.median_us)}`,
+          ],
+          [
+            "Median launch delay",
+            formatMicroseconds(launches?.delay.median_us),
+            `95th percentile ${formatMicroseconds(launches?.delay.p95_us)}`,
+          ],
         ]}
       />
       {longest && (
         <p>
           The longest gap was {formatMicroseconds(longest.duration_us)}
-          {longest.during !== null && <>, during <Name name={longest.during} /></>}.{" "}
-          <MomentLink place={{ rankId: id, atUs: longest.at_us, durationUs: longest.duration_us }} />
+          {longest.during !== null && (
+            <>
+              , during <Name name={longest.during} />
+            </>
+          )}
+          .{" "}
+          <MomentLink
+            place={{ rankId: id, atUs: longest.at_us, durationUs: longest.duration_us }}
+          />
         </p>
       )}
       <Table<StreamIdle>
@@ -106,7 +142,10 @@ function Idleness({ rank: { id, device_idle: idle, launches } }: { rank: Rank })
           microseconds("Between kernels", ({ between_kernels_us }) => between_kernels_us),
           microseconds("Other", ({ other_us }) => other_us),
         ]}
-        footnote={idle.streams_omitted > 0 && `The CSV export has ${plural(idle.streams_omitted, "more stream")}.`}
+        footnote={
+          idle.streams_omitted > 0 &&
+          `The CSV export has ${plural(idle.streams_omitted, "more stream")}.`
+        }
       />
     </>
   );

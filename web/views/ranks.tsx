@@ -27,7 +27,14 @@ export function RanksView() {
   const { report, setRank, go } = useReport();
   const { scope, ranks, picker } = useScope(report.ranks);
   const loops = report.training_loops.length > 0 && <LoopTable />;
-  if (ranks.length === 0) return loops || <Nothing>There are no traces. Add the job’s host and Kineto traces to see each rank’s time.</Nothing>;
+  if (ranks.length === 0)
+    return (
+      loops || (
+        <Nothing>
+          There are no traces. Add the job’s host and Kineto traces to see each rank’s time.
+        </Nothing>
+      )
+    );
 
   const side = sideOf(ranks);
   const missing = report.timing.find(isIn(scope))?.ranks_missing;
@@ -63,7 +70,10 @@ export function RanksView() {
             rows={ranks}
             columns={[
               rankColumn,
-              figure("Steps", ({ steps, steps_omitted }) => steps.length + (steps_omitted ?? 0) || null),
+              figure(
+                "Steps",
+                ({ steps, steps_omitted }) => steps.length + (steps_omitted ?? 0) || null,
+              ),
               microseconds("Span", (rank) => rank[side]?.span_us),
               ...breakdownColumns<Rank>(side),
             ]}
@@ -83,7 +93,9 @@ function labelOf({ rank }: Rank): string {
 
 function StepMap({ ranks, side }: { ranks: Rank[]; side: Side }) {
   const [wanted, setWanted] = useState("Communication");
-  const measures = MEASURES.filter(([, of]) => ranks.some(({ steps }) => steps.some((step) => of(step, side))));
+  const measures = MEASURES.filter(([, of]) =>
+    ranks.some(({ steps }) => steps.some((step) => of(step, side))),
+  );
   const measure = measures.find(([name]) => name === wanted) ?? measures[0];
   const data = useMemo((): HeatData => {
     const steps = sortedDistinct(ranks.flatMap((rank) => rank.steps.map(({ step }) => step)));
@@ -94,16 +106,35 @@ function StepMap({ ranks, side }: { ranks: Rank[]; side: Side }) {
         return value == null ? [] : [{ row, column: columnOf.get(step.step) ?? 0, value }];
       }),
     );
-    return { columns: { title: "step", labels: steps.map(String) }, rows: { title: "rank", labels: ranks.map(labelOf) }, cells };
+    return {
+      columns: { title: "step", labels: steps.map(String) },
+      rows: { title: "rank", labels: ranks.map(labelOf) },
+      cells,
+    };
   }, [ranks, side, measure]);
   if (!measure || data.cells.length < 2) return null;
   return (
     <Section
       title="Ranks by step"
-      about={ranks.length > 1 && "In synchronous training every rank’s step takes the same time. The slow rank is the one with the least communication, as it never waits."}
-      tools={<Select label="Colour by" items={measures} chosen={measure} nameOf={([name]) => name} onChoose={([name]) => setWanted(name)} />}
+      about={
+        ranks.length > 1 &&
+        "In synchronous training every rank’s step takes the same time. The slow rank is the one with the least communication, as it never waits."
+      }
+      tools={
+        <Select
+          label="Colour by"
+          items={measures}
+          chosen={measure}
+          nameOf={([name]) => name}
+          onChoose={([name]) => setWanted(name)}
+        />
+      }
     >
-      <HeatMap description={`${measure[0]} of each rank in each step`} data={data} format={formatMicroseconds} />
+      <HeatMap
+        description={`${measure[0]} of each rank in each step`}
+        data={data}
+        format={formatMicroseconds}
+      />
     </Section>
   );
 }

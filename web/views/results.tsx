@@ -81,10 +81,19 @@ export function Results(props: ResultsProps) {
     return [
       json !== null && (
         <Guard key={report}>
-          <Actions json={json} origin={origin} canSaveHtml={session.canAnalyse} exporter={exporter} notices={notices} timeline={timeline} />
+          <Actions
+            json={json}
+            origin={origin}
+            canSaveHtml={session.canAnalyse}
+            exporter={exporter}
+            notices={notices}
+            timeline={timeline}
+          />
         </Guard>
       ),
-      <Guard key={view}><View /></Guard>,
+      <Guard key={view}>
+        <View />
+      </Guard>,
     ];
   }, [report, json, view, timeline]);
 
@@ -94,21 +103,34 @@ export function Results(props: ResultsProps) {
     const section = sections.find(({ dataset }) => dataset.title === target.section);
     section?.setAttribute("tabindex", "-1");
     (section ?? panel.current)?.focus({ preventScroll: true });
-    (section ?? panel.current?.previousElementSibling)?.scrollIntoView({ block: section ? "start" : "nearest" });
+    (section ?? panel.current?.previousElementSibling)?.scrollIntoView({
+      block: section ? "start" : "nearest",
+    });
   }, [target]);
 
   return (
     <ReportContext.Provider value={context}>
       {actions}
       <Tabs report={report} view={view} setView={setView} />
-      <div ref={panel} class="view" id="panel" role="tabpanel" aria-labelledby={`tab-${view}`} tabIndex={-1}>
+      <div
+        ref={panel}
+        class="view"
+        id="panel"
+        role="tabpanel"
+        aria-labelledby={`tab-${view}`}
+        tabIndex={-1}
+      >
         {content}
       </div>
     </ReportContext.Provider>
   );
 }
 
-function Tabs({ report, view, setView }: Pick<ResultsProps, "report" | "setView"> & { view: ViewName }) {
+function Tabs({
+  report,
+  view,
+  setView,
+}: Pick<ResultsProps, "report" | "setView"> & { view: ViewName }) {
   const problems = report.warnings.filter(({ severity }) => severity !== "note").length;
   const onKeyDown = (event: KeyboardEvent) => {
     const index = VIEW_NAMES.indexOf(view);
@@ -123,9 +145,20 @@ function Tabs({ report, view, setView }: Pick<ResultsProps, "report" | "setView"
   return (
     <div class="tabs" role="tablist" aria-label="Views" onKeyDown={onKeyDown}>
       {VIEW_NAMES.map((name) => (
-        <button id={`tab-${name}`} role="tab" aria-selected={name === view} aria-controls="panel" tabIndex={name === view ? 0 : -1} onClick={() => setView(name)}>
+        <button
+          id={`tab-${name}`}
+          role="tab"
+          aria-selected={name === view}
+          aria-controls="panel"
+          tabIndex={name === view ? 0 : -1}
+          onClick={() => setView(name)}
+        >
           {name.charAt(0).toUpperCase() + name.slice(1)}
-          {name === "warnings" && problems > 0 && <span class="count" aria-hidden="true">{problems}</span>}
+          {name === "warnings" && problems > 0 && (
+            <span class="count" aria-hidden="true">
+              {problems}
+            </span>
+          )}
         </button>
       ))}
     </div>
@@ -135,5 +168,9 @@ function Tabs({ report, view, setView }: Pick<ResultsProps, "report" | "setView"
 /** A report that was edited by hand may break one view. The others still work. */
 function Guard({ children }: { children: ComponentChildren }) {
   const [error] = useErrorBoundary() as [unknown, unknown];
-  return error ? <Nothing>This part of the report cannot be shown: {messageOf(error)}</Nothing> : <>{children}</>;
+  return error ? (
+    <Nothing>This part of the report cannot be shown: {messageOf(error)}</Nothing>
+  ) : (
+    <>{children}</>
+  );
 }

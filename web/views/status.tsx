@@ -14,10 +14,16 @@ export function NoticeList({ notices }: { notices: Notices }) {
   return (
     <>
       {useObserved(notices).list.map((notice) => (
-        <div class="notice" data-tone={notice.severity} role={notice.severity === "note" ? "status" : "alert"}>
+        <div
+          class="notice"
+          data-tone={notice.severity}
+          role={notice.severity === "note" ? "status" : "alert"}
+        >
           <span>{notice.text}</span>
           {notice.action && <button onClick={notice.action.run}>{notice.action.label}</button>}
-          <button class="quiet" aria-label="Dismiss" onClick={() => notices.dismiss(notice)}>✕</button>
+          <button class="quiet" aria-label="Dismiss" onClick={() => notices.dismiss(notice)}>
+            ✕
+          </button>
         </div>
       ))}
     </>
@@ -41,9 +47,16 @@ export function TransferList({ exporter }: { exporter: Exporter }) {
   );
 }
 
-export function ActivityPanel({ activity, onCancel }: { activity: Activity; onCancel: () => void }) {
+export function ActivityPanel({
+  activity,
+  onCancel,
+}: {
+  activity: Activity;
+  onCancel: () => void;
+}) {
   const progress = activity.stage === "analysing" ? activity.progress : null;
-  const received = activity.stage === "gathering" && activity.bytes > 0 ? formatBytes(activity.bytes) : "";
+  const received =
+    activity.stage === "gathering" && activity.bytes > 0 ? formatBytes(activity.bytes) : "";
   const pace = usePace(progress?.phase);
   const isReading = progress?.phase === "reading";
   return (
@@ -59,8 +72,13 @@ export function ActivityPanel({ activity, onCancel }: { activity: Activity; onCa
           {listedFiles(progress).map((file) => (
             <li>
               <span title={file.name}>{file.name}</span>
-              <progress aria-label={file.name} value={file.state === "done" ? 1 : file.bytesRead / Math.max(file.bytesTotal, 1)} />
-              <span class="muted">{file.state === "reading" ? pace(file.name, file) : file.state}</span>
+              <progress
+                aria-label={file.name}
+                value={file.state === "done" ? 1 : file.bytesRead / Math.max(file.bytesTotal, 1)}
+              />
+              <span class="muted">
+                {file.state === "reading" ? pace(file.name, file) : file.state}
+              </span>
             </li>
           ))}
         </ul>
@@ -72,12 +90,16 @@ export function ActivityPanel({ activity, onCancel }: { activity: Activity; onCa
 function titleOf({ phase, files }: Progress): string {
   const done = files.filter(({ state }) => state === "done").length;
   if (phase === "scanning") return "Finding traces and logs";
-  return done === files.length ? "Writing the report" : `Reading: ${outOf(done, files.length)} files done`;
+  return done === files.length
+    ? "Writing the report"
+    : `Reading: ${outOf(done, files.length)} files done`;
 }
 
 function listedFiles({ files }: Progress) {
   if (files.length <= LISTED_FILES) return files;
-  return files.toSorted((a, b) => STATE_ORDER[a.state] - STATE_ORDER[b.state]).slice(0, LISTED_FILES);
+  return files
+    .toSorted((a, b) => STATE_ORDER[a.state] - STATE_ORDER[b.state])
+    .slice(0, LISTED_FILES);
 }
 
 /** Gives the speed and time left of whatever a key names, measured from when it was first seen. */

@@ -29,7 +29,8 @@ export function useTimeline(report: Report, job: Job | null, exporter: Exporter)
         () => undefined, // The export itself will say what is wrong.
       );
     }
-    const fits = (scope: Scope) => idsIn(scope).length <= PERFETTO_RANKS && !tooLarge.some(isIn(scope));
+    const fits = (scope: Scope) =>
+      idsIn(scope).length <= PERFETTO_RANKS && !tooLarge.some(isIn(scope));
 
     return {
       openScope(scope) {
@@ -40,10 +41,15 @@ export function useTimeline(report: Report, job: Job | null, exporter: Exporter)
       openAt(place) {
         const rank = traced.find(({ id }) => id === place.rankId);
         if (!job || !rank) return;
-        const selection = fits(rank) ? { ids: idsIn(rank) } : { ids: [rank.id], steps: stepsAround(rank, place) };
+        const selection = fits(rank)
+          ? { ids: idsIn(rank) }
+          : { ids: [rank.id], steps: stepsAround(rank, place) };
         const start = place.atUs + rank.timeline_offset_us;
         const margin = Math.max(place.durationUs / 2, 50);
-        exporter.openInPerfetto(job, selection, { startUs: start - margin, endUs: start + place.durationUs + margin });
+        exporter.openInPerfetto(job, selection, {
+          startUs: start - margin,
+          endUs: start + place.durationUs + margin,
+        });
       },
     };
   }, [report, job, exporter]);
@@ -51,6 +57,8 @@ export function useTimeline(report: Report, job: Job | null, exporter: Exporter)
 
 /** The step that holds the moment and the one before, which may have launched its kernels. */
 function stepsAround({ steps }: Rank, { atUs }: Place): number[] {
-  const index = steps.findIndex(({ start_us = Infinity, duration_us }) => start_us <= atUs && atUs < start_us + duration_us);
+  const index = steps.findIndex(
+    ({ start_us = Infinity, duration_us }) => start_us <= atUs && atUs < start_us + duration_us,
+  );
   return steps.slice(Math.max(index - 1, 0), index + 1).map(({ step }) => step);
 }

@@ -13,13 +13,17 @@ const LISTED_KINDS = 8;
 export function WarningsView() {
   const { report } = useReport();
   const [wanted, setWanted] = useState<string>("all");
-  const choices = ["all", ...SEVERITIES.filter((level) => report.warnings.some(({ severity }) => severity === level))];
+  const choices = [
+    "all",
+    ...SEVERITIES.filter((level) => report.warnings.some(({ severity }) => severity === level)),
+  ];
   const level = choices.includes(wanted) ? wanted : "all";
   const rows = useMemo(
     () => report.warnings.filter(({ severity }) => level === "all" || severity === level),
     [report, level],
   );
-  if (report.warnings.length === 0) return <Nothing>There are no errors, warnings or notes.</Nothing>;
+  if (report.warnings.length === 0)
+    return <Nothing>There are no errors, warnings or notes.</Nothing>;
   const severityColumn: Column<Warning> = {
     ...word("Severity", ({ severity }: Warning) => severity),
     show: ({ severity }) => <Badge tone={severity}>{severity}</Badge>,
@@ -30,7 +34,15 @@ export function WarningsView() {
       <div class="message">
         <p>{warning.message}</p>
         <p class="muted">{warning.hint}</p>
-        <p class="muted"><code>{warning.code}</code>{warning.file !== null && <> in <code>{warning.file}</code></>}</p>
+        <p class="muted">
+          <code>{warning.code}</code>
+          {warning.file !== null && (
+            <>
+              {" "}
+              in <code>{warning.file}</code>
+            </>
+          )}
+        </p>
       </div>
     ),
   };
@@ -38,7 +50,17 @@ export function WarningsView() {
     <Section
       title="Warnings"
       about="An error left a file unused. A warning may change the figures. A note is normal in a healthy capture."
-      tools={choices.length > 2 && <Select label="Show" items={choices} chosen={level} nameOf={(item) => (item === "all" ? "Everything" : `Only ${item}s`)} onChoose={setWanted} />}
+      tools={
+        choices.length > 2 && (
+          <Select
+            label="Show"
+            items={choices}
+            chosen={level}
+            nameOf={(item) => (item === "all" ? "Everything" : `Only ${item}s`)}
+            onChoose={setWanted}
+          />
+        )
+      }
     >
       <Table<Warning>
         label="Warnings"
@@ -66,7 +88,11 @@ export function WarningList({ warnings }: { warnings: Warning[] }) {
   }
   const placeOf = ({ file, run, rank }: Warning) =>
     file ?? [runIfSeveral(report, run), rank !== null && rankName(rank)].filter(Boolean).join(", ");
-  const more = (label: string) => <button class="link" onClick={() => go("warnings")}>{label}</button>;
+  const more = (label: string) => (
+    <button class="link" onClick={() => go("warnings")}>
+      {label}
+    </button>
+  );
   return (
     <ul class="list">
       {[...kinds.values()].slice(0, LISTED_KINDS).map((cases) => {
@@ -77,10 +103,15 @@ export function WarningList({ warnings }: { warnings: Warning[] }) {
             <Badge tone={severity}>{severity}</Badge>
             <div class="message">
               {shown.map((warning) => (
-                <p>{placeOf(warning) && <strong>{placeOf(warning)}: </strong>}{warning.message}</p>
+                <p>
+                  {placeOf(warning) && <strong>{placeOf(warning)}: </strong>}
+                  {warning.message}
+                </p>
               ))}
               <p class="muted">
-                {hint} {cases.length > shown.length && more(`${cases.length - shown.length} more like this`)}
+                {hint}{" "}
+                {cases.length > shown.length &&
+                  more(`${cases.length - shown.length} more like this`)}
               </p>
             </div>
           </li>

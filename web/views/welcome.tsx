@@ -23,7 +23,9 @@ export function Welcome(props: { pickers: ComponentChildren; onSample: (() => vo
       </p>
       <div class="drop-zone">
         <strong>Drop a job’s output folder here</strong>
-        <span class="muted">Traces, logs or a saved report; plain, gzipped, or in a zip or tar archive</span>
+        <span class="muted">
+          Traces, logs or a saved report; plain, gzipped, or in a zip or tar archive
+        </span>
         <div class="row">{props.pickers}</div>
       </div>
       {props.onSample && (
@@ -38,7 +40,9 @@ export function Welcome(props: { pickers: ComponentChildren; onSample: (() => vo
           Run this on every rank. The files of NeMo, Megatron, torchtitan and Composer work as they
           are, and a log alone is enough for checkpoint times.
         </p>
-        <pre tabIndex={0} role="group" aria-label="Recording with the PyTorch profiler"><code>{RECORDING}</code></pre>
+        <pre tabIndex={0} role="group" aria-label="Recording with the PyTorch profiler">
+          <code>{RECORDING}</code>
+        </pre>
       </details>
     </div>
   );

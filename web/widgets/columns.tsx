@@ -1,7 +1,14 @@
 // The kinds of column that a table can have.
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { type Figure, formatBytes, formatMicroseconds, formatNumber, formatSeconds, UNKNOWN } from "./format";
+import {
+  type Figure,
+  formatBytes,
+  formatMicroseconds,
+  formatNumber,
+  formatSeconds,
+  UNKNOWN,
+} from "./format";
 import { shortName } from "./short-name";
 
 export interface Column<Row> {
@@ -61,7 +68,11 @@ export function Name({ name }: { name: string }) {
   return (
     <span class="name" title={name}>
       {isWhole ? name : short}{" "}
-      <button class="link" aria-expanded={isWhole} onClick={() => setExpanded(isWhole ? null : name)}>
+      <button
+        class="link"
+        aria-expanded={isWhole}
+        onClick={() => setExpanded(isWhole ? null : name)}
+      >
         {isWhole ? "less" : "more"}
       </button>
     </span>

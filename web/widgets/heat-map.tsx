@@ -16,7 +16,11 @@ const MOVES: Record<string, [columns: number, rows: number] | undefined> = {
   ArrowDown: [0, 1],
 };
 
-export function HeatMap(props: { description: string; data: HeatData; format: (value: number) => string }) {
+export function HeatMap(props: {
+  description: string;
+  data: HeatData;
+  format: (value: number) => string;
+}) {
   const { format } = props;
   const palette = usePalette();
   const frame = useRef<HTMLDivElement>(null);
@@ -34,7 +38,9 @@ export function HeatMap(props: { description: string; data: HeatData; format: (v
     pen.canvas.width = width * devicePixelRatio;
     pen.canvas.height = grid.height * devicePixelRatio;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    grid.drawCells(pen, cells, (value) => heatColour(palette, (value - floor) / (ceiling - floor || 1)));
+    grid.drawCells(pen, cells, (value) =>
+      heatColour(palette, (value - floor) / (ceiling - floor || 1)),
+    );
     grid.drawLabels(pen, palette);
   }, [grid, cells, palette]);
 
@@ -45,7 +51,9 @@ export function HeatMap(props: { description: string; data: HeatData; format: (v
     const move = MOVES[event.key];
     if (!move) return;
     event.preventDefault();
-    moveTo(place ? { column: place.column + move[0], row: place.row + move[1] } : { column: 0, row: 0 });
+    moveTo(
+      place ? { column: place.column + move[0], row: place.row + move[1] } : { column: 0, row: 0 },
+    );
   };
   const describe = (at: { column: number; row: number }) => {
     const cell = cells.find(({ column, row }) => column === at.column && row === at.row);
@@ -85,7 +93,12 @@ export function HeatMap(props: { description: string; data: HeatData; format: (v
         {place && (
           <span
             class="heat-cursor"
-            style={{ left: `${left}px`, top: `${top}px`, width: `${grid.cellWidth}px`, height: `${grid.cellHeight}px` }}
+            style={{
+              left: `${left}px`,
+              top: `${top}px`,
+              width: `${grid.cellWidth}px`,
+              height: `${grid.cellHeight}px`,
+            }}
           />
         )}
       </div>

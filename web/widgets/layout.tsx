@@ -3,7 +3,12 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { UNKNOWN } from "./format";
 
-export function Section(props: { title: string; about?: ComponentChildren; tools?: ComponentChildren; children?: ComponentChildren }) {
+export function Section(props: {
+  title: string;
+  about?: ComponentChildren;
+  tools?: ComponentChildren;
+  children?: ComponentChildren;
+}) {
   return (
     <section data-title={props.title}>
       <div class="section-head">
@@ -42,7 +47,11 @@ export function Facts({ facts }: { facts: Fact[] }) {
 export type Tone = "good" | "error" | "warning" | "note";
 
 export function Badge({ tone, children }: { tone: Tone; children: ComponentChildren }) {
-  return <span class="badge" data-tone={tone}>{children}</span>;
+  return (
+    <span class="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
 }
 
 /** Not shown where there is nothing to choose. */
@@ -72,7 +81,12 @@ export function Select<Item>(props: {
   );
 }
 
-export function Checkbox(props: { label: string; checked: boolean; disabled?: boolean; onChange: (checked: boolean) => void }) {
+export function Checkbox(props: {
+  label: string;
+  checked: boolean;
+  disabled?: boolean;
+  onChange: (checked: boolean) => void;
+}) {
   return (
     <label class="choice">
       <input
@@ -99,7 +113,9 @@ export function Dialog(props: { title: string; onClose: () => void; children: Co
     <dialog ref={dialog} aria-label={props.title} onClose={props.onClose}>
       <h2>{props.title}</h2>
       {props.children}
-      <button class="quiet close" aria-label="Close" onClick={props.onClose}>✕</button>
+      <button class="quiet close" aria-label="Close" onClick={props.onClose}>
+        ✕
+      </button>
     </dialog>
   );
 }

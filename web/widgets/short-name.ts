@@ -23,5 +23,8 @@ function shortSignature(name: string): string {
     if (character === ")") brackets--;
     if (character === ">") templates--;
   }
-  return short.replace(/\b[a-z][a-z0-9_]{0,11}::|::\{lambda#\d+\}|::operator( const)?/g, "").trim() || name;
+  return (
+    short.replace(/\b[a-z][a-z0-9_]{0,11}::|::\{lambda#\d+\}|::operator( const)?/g, "").trim() ||
+    name
+  );
 }

@@ -29,7 +29,10 @@ export function Table<Row>({ label, rows, details, footnote, ...props }: TablePr
   const [opened, setOpened] = useState<Row | null>(null);
 
   const columns = useMemo(
-    () => props.columns.filter((column) => column !== false).filter(({ value }) => rows.some((row) => value(row) != null)),
+    () =>
+      props.columns
+        .filter((column) => column !== false)
+        .filter(({ value }) => rows.some((row) => value(row) != null)),
     [rows, props.columns],
   );
   const hasFilter = rows.length > UNFILTERED_ROWS;
@@ -68,7 +71,11 @@ export function Table<Row>({ label, rows, details, footnote, ...props }: TablePr
         <table aria-label={label}>
           <thead>
             <tr>
-              {details && <th class="action" scope="col"><span class="unseen">Details</span></th>}
+              {details && (
+                <th class="action" scope="col">
+                  <span class="unseen">Details</span>
+                </th>
+              )}
               {columns.map((column) => (
                 <Heading column={column} order={order} onSort={() => sortBy(column)} />
               ))}
@@ -113,7 +120,11 @@ function Heading<Row>(props: { column: Column<Row>; order: Order | null; onSort:
   const { column, order } = props;
   const direction = order?.descending ? "descending" : "ascending";
   return (
-    <th scope="col" class={column.kind} aria-sort={order?.title === column.title ? direction : undefined}>
+    <th
+      scope="col"
+      class={column.kind}
+      aria-sort={order?.title === column.title ? direction : undefined}
+    >
       {column.kind === "action" ? (
         <span class="unseen">{column.title}</span>
       ) : (
@@ -123,7 +134,13 @@ function Heading<Row>(props: { column: Column<Row>; order: Order | null; onSort:
   );
 }
 
-function Pager(props: { label: string; rows: number; page: number; pages: number; setPage: (page: number) => void }) {
+function Pager(props: {
+  label: string;
+  rows: number;
+  page: number;
+  pages: number;
+  setPage: (page: number) => void;
+}) {
   const { label, rows, page, pages, setPage } = props;
   const range = `${formatNumber(page * PAGE_ROWS + 1)}–${formatNumber(Math.min(rows, (page + 1) * PAGE_ROWS))}`;
   return (
@@ -133,8 +150,15 @@ function Pager(props: { label: string; rows: number; page: number; pages: number
       </span>
       {pages > 1 && (
         <>
-          <button aria-label={`Previous page of ${label}`} onClick={() => setPage((page + pages - 1) % pages)}>‹</button>
-          <button aria-label={`Next page of ${label}`} onClick={() => setPage((page + 1) % pages)}>›</button>
+          <button
+            aria-label={`Previous page of ${label}`}
+            onClick={() => setPage((page + pages - 1) % pages)}
+          >
+            ‹
+          </button>
+          <button aria-label={`Next page of ${label}`} onClick={() => setPage((page + 1) % pages)}>
+            ›
+          </button>
         </>
       )}
     </span>
@@ -163,5 +187,7 @@ function filtered<Row>(rows: readonly Row[], columns: Column<Row>[], filter: str
   const searched = columns.filter(({ kind }) => kind === "word" || kind === "text");
   const matches = (value: string | number | null | undefined, term: string) =>
     typeof value === "string" ? value.toLowerCase().includes(term) : value === Number(term);
-  return rows.filter((row) => terms.every((term) => searched.some(({ value }) => matches(value(row), term))));
+  return rows.filter((row) =>
+    terms.every((term) => searched.some(({ value }) => matches(value(row), term))),
+  );
 }

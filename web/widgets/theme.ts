@@ -11,14 +11,34 @@ const PALETTES = {
   light: {
     text: "#535d6b",
     grid: "#e4e7ec",
-    series: { blue: "#0072b2", orange: "#e69f00", green: "#009e73", sky: "#8ccbf0", grey: "#c3c9d2" },
-    heat: [[234, 242, 250], [86, 160, 214], [8, 48, 107]],
+    series: {
+      blue: "#0072b2",
+      orange: "#e69f00",
+      green: "#009e73",
+      sky: "#8ccbf0",
+      grey: "#c3c9d2",
+    },
+    heat: [
+      [234, 242, 250],
+      [86, 160, 214],
+      [8, 48, 107],
+    ],
   },
   dark: {
     text: "#a3adbb",
     grid: "#2b323d",
-    series: { blue: "#3d9be0", orange: "#e69f00", green: "#1fb58b", sky: "#27577a", grey: "#566070" },
-    heat: [[31, 44, 62], [45, 125, 190], [214, 238, 255]],
+    series: {
+      blue: "#3d9be0",
+      orange: "#e69f00",
+      green: "#1fb58b",
+      sky: "#27577a",
+      grey: "#566070",
+    },
+    heat: [
+      [31, 44, 62],
+      [45, 125, 190],
+      [214, 238, 255],
+    ],
   },
 } as const;
 

@@ -38,7 +38,8 @@ export const test = base.extend<Fixtures>({
   site: async ({ host }, use) => use(await host({ "/": SITE })),
 
   context: async ({ context, allowedOrigins, breaches }, use) => {
-    const isForeign = (url: URL) => /^(http|ws)s?:$/.test(url.protocol) && !allowedOrigins.has(url.origin);
+    const isForeign = (url: URL) =>
+      /^(http|ws)s?:$/.test(url.protocol) && !allowedOrigins.has(url.origin);
     await context.route(isForeign, (route) => route.abort());
     context.on("request", (request) => {
       if (isForeign(new URL(request.url())) || request.method() !== "GET") {

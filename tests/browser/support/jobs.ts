@@ -8,7 +8,13 @@ import { filesIn } from "./paths.ts";
 export function megatron() {
   const files = filesIn(shared("traces/pairs/megatron-2rank-v100"));
   const [device0, device1, host0, host1] = files as [string, string, string, string];
-  return { files, pairs: [[host0, device0], [host1, device1]] };
+  return {
+    files,
+    pairs: [
+      [host0, device0],
+      [host1, device1],
+    ],
+  };
 }
 
 export function bionemoLog(): string {
@@ -18,7 +24,13 @@ export function bionemoLog(): string {
 /** A pair whose linked trace is too large to be kept in memory. */
 export async function largePair(): Promise<string[]> {
   const folder = test.info().outputPath("large");
-  await generateJob(folder, { workload: "operators", megabytes: 90, ranks: 1, seed: 1, gzip: false });
+  await generateJob(folder, {
+    workload: "operators",
+    megabytes: 90,
+    ranks: 1,
+    seed: 1,
+    gzip: false,
+  });
   return [join(folder, "host/rank-0.json"), join(folder, "device/rank-0.json")];
 }
 

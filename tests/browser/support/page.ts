@@ -6,7 +6,16 @@ import { expect } from "./fixtures.ts";
 
 type Area = Page | Locator | FrameLocator;
 
-export const VIEWS = ["Overview", "Ranks", "Collectives", "Operators", "Memory", "Checkpoints", "Warnings", "Files"];
+export const VIEWS = [
+  "Overview",
+  "Ranks",
+  "Collectives",
+  "Operators",
+  "Memory",
+  "Checkpoints",
+  "Warnings",
+  "Files",
+];
 
 export function button(area: Area, name: string): Locator {
   return area.getByRole("button", { name, exact: true });
@@ -32,7 +41,9 @@ export async function show(area: Area, view: string): Promise<Locator> {
 export async function reportAfter(page: Page, act: () => Promise<unknown>): Promise<Report> {
   const next = await page.evaluateHandle(() => ({
     report: new Promise<string>((resolve) =>
-      document.addEventListener("traceweld-report", ({ detail }) => resolve(JSON.stringify(detail))),
+      document.addEventListener("traceweld-report", ({ detail }) =>
+        resolve(JSON.stringify(detail)),
+      ),
     ),
   }));
   await act();

@@ -26,7 +26,9 @@ export async function serve(folders: Record<string, string>): Promise<Server> {
     requests.push(path);
     const file = Object.entries(folders)
       .filter(([prefix]) => path.startsWith(prefix))
-      .map(([prefix, folder]) => join(folder, path.replace(/\/$/, "/index.html").slice(prefix.length)))
+      .map(([prefix, folder]) =>
+        join(folder, path.replace(/\/$/, "/index.html").slice(prefix.length)),
+      )
       .find((candidate) => statSync(candidate, { throwIfNoEntry: false })?.isFile());
     if (!file) return response.writeHead(404).end();
     response.setHeader("Content-Type", TYPES[extname(file)] ?? "application/octet-stream");

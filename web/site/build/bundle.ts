@@ -43,5 +43,8 @@ export async function bundle(entry: string, format: "iife" | "es" = "iife"): Pro
 }
 
 export function asciiOnly(script: string): string {
-  return script.replace(/[\u0080-\uffff]/g, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  return script.replace(
+    /[\u0080-\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

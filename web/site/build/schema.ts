@@ -40,7 +40,7 @@ export function validatorModule(): string {
     allowUnionTypes: true,
     strictTuples: false,
   });
-  return standalone.default(ajv, ajv.compile(lenient));
+  return standalone(ajv, ajv.compile(lenient));
 }
 
 /**
@@ -73,5 +73,11 @@ function relax(schema: Schema, definitions: Record<string, Schema>): Schema {
 function emptyValue({ type }: Schema): unknown {
   const types = [type].flat();
   if (types.includes("null")) return null;
-  return types.includes("array") ? [] : types.includes("object") ? {} : types.includes("string") ? "" : undefined;
+  return types.includes("array")
+    ? []
+    : types.includes("object")
+      ? {}
+      : types.includes("string")
+        ? ""
+        : undefined;
 }
