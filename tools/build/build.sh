@@ -74,5 +74,6 @@ serve() {
 
 bench() {
   build >&2
+  find_browsers >&2
   exec node tools/bench/bench.ts "$@"
 }

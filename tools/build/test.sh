@@ -48,6 +48,11 @@ test_capture() {
 }
 
 test_slurm() {
+  [ "$(id -u)" = 0 ] || fail "the Slurm test starts a Slurm of its own, which needs root on Debian"
+  if ! type -P slurmctld >/dev/null; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends slurm-wlm
+  fi
   build native
   node --test --test-reporter=spec tests/slurm/slurm.slow.ts
 }

@@ -27,3 +27,5 @@ foreach(folder ${test_folders})
   endif()
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
 endforeach()
+
+target_link_libraries(command_tests PRIVATE native_platform)

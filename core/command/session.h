@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/command/arguments.h"
+#include "core/command/console.h"
+#include "core/command/input_files.h"
+#include "core/command/output_files.h"
+#include "core/command/platform.h"
+#include "core/command/scheduler.h"
+#include "core/input/scan.h"
+#include "core/job/job.h"
+
+namespace traceweld {
+
+// One run of the command: its inputs, what it writes, and the exit status that follows.
+class Session {
+ public:
+  struct Export {
+    ExportPlan plan;
+    std::string path;
+  };
+
+  // Lists the inputs, and checks the named outputs before any long work.
+  Session(Platform& platform, const Arguments& arguments, Console& console);
+
+  const Arguments& arguments() const { return arguments_; }
+  const Listing& listing() const { return listing_; }
+  InputOpener& opener() { return opener_; }
+  // For problems that no job reports.
+  Diagnostics& diagnostics() { return diagnostics_; }
+
+  ScanResult scan(std::uint32_t input);
+  // Gives the job the inputs, and runs all of its tasks.
+  void read(Job& job);
+
+  // None of these ends the command: the other outputs are still written, and the status is 1.
+  void fail(std::string_view message);
+  void write(const std::string& path, const ContentWriter& writeContent);
+  void writeExports(const Job& job, const std::vector<Export>& exports);
+  void writeReports(const JobResult& result);
+
+  // Prints the warnings and returns the exit status.
+  int finish(const JobResult& result);
+
+ private:
+  bool isInput(const std::string& path);
+  void checkOutputFile(const std::string& path);
+  void makeOutputFolder(const std::string& path);
+  bool mayWrite(const std::string& path);
+  void writeViewer(std::string_view report);
+
+  Platform& platform_;
+  const Arguments& arguments_;
+  Console& console_;
+  Listing listing_;
+  std::unordered_multimap<std::string, std::uint32_t> inputsByIdentity_;
+  ListedFileOpener opener_;
+  TaskRunner runner_;
+  Scheduler scheduler_;
+  Diagnostics diagnostics_;
+  std::uint64_t largestTaskMemory_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace traceweld

@@ -1,0 +1,153 @@
+#include "core/command/command.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tests/command/scratch.h"
+#include "tests/support/traces.h"
+#include "tools/cli/native_platform.h"
+#include "tools/cli/posix_files.h"
+
+namespace traceweld {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+using ::testing::Not;
+using testing::readBytes;
+using ::testing::StartsWith;
+
+class CapturedFiles : public PosixFiles {
+ public:
+  void write(FileHandle file, std::string_view bytes) override {
+    if (file == kStandardOutput || file == kStandardError) {
+      (file == kStandardOutput ? output : errors) += bytes;
+      return;
+    }
+    PosixFiles::write(file, diskIsFull ? bytes.substr(0, 1) : bytes);
+    if (diskIsFull) throw FileError("ENOSPC");
+  }
+
+  std::string output;
+  std::string errors;
+  bool diskIsFull = false;
+};
+
+std::string recorded(const std::string& name) {
+  return testing::sharedPath("traces/recorded/" + name);
+}
+
+class Command : public testing::InScratchFolder {
+ protected:
+  void SetUp() override { TRACEWELD_NEEDS_SHARED(); }
+
+  int run(const std::vector<std::string>& words) {
+    files.output.clear();
+    files.errors.clear();
+    NativePlatform platform(files, {.cores = 2, .memoryBytes = 1 << 30}, page);
+    return runCommand(platform, words);
+  }
+
+  CapturedFiles files;
+  std::string page = R"(<p><script type="application/json" id="traceweld-report"></script>)";
+  // NeMo's layout gives the two halves one name.
+  std::string host = recorded("torch-save/host/rank-0.json.gz");
+  std::string device = recorded("torch-save/device/rank-0.json.gz");
+};
+
+TEST_F(Command, LinksHalvesOfOneNameInEitherOrder) {
+  EXPECT_EQ(run({"link", host, device, "-o", "a.json"}), 0) << files.errors;
+  EXPECT_EQ(run({"link", device, host, "-o", "b.json"}), 0) << files.errors;
+  EXPECT_THAT(readBytes("a.json"), HasSubstr("inclusive_dur"));
+  EXPECT_TRUE(readBytes("a.json") == readBytes("b.json"));
+  EXPECT_THAT(names(), ElementsAre("a.json", "b.json"));
+}
+
+TEST_F(Command, WritesNothingWhereThereIsNothingToLink) {
+  EXPECT_EQ(run({"link", host, host, "-o", "a.json"}), 1);
+  EXPECT_THAT(files.errors, HasSubstr("a.json was not written"));
+  EXPECT_EQ(run({"link", host, recorded("killed-job/device/rank-0.json.gz"), "-o", "a.json"}), 1);
+  EXPECT_EQ(run({"convert", "PyTorch", "--input", device, "--output", "a.et"}), 1);
+  EXPECT_THAT(files.errors, HasSubstr("is not a linked trace"));
+  EXPECT_THAT(names(), IsEmpty());
+}
+
+TEST_F(Command, AFullDiskLeavesTheOldFileAndNoOther) {
+  put("a.json", "old");
+  files.diskIsFull = true;
+  EXPECT_EQ(run({"link", host, device, "-o", "a.json"}), 1);
+  EXPECT_THAT(files.errors, HasSubstr("cannot write a.json: the disk is full"));
+  EXPECT_EQ(readBytes("a.json"), "old");
+  EXPECT_THAT(names(), ElementsAre("a.json"));
+}
+
+TEST_F(Command, NeverOverwritesAnInputUnderAnyName) {
+  put("job/host.json", readBytes(host));
+  std::filesystem::create_symlink("job/host.json", "link.json");
+  EXPECT_EQ(run({"link", "job/host.json", device, "-o", "./job/../job/host.json"}), 2);
+  EXPECT_EQ(run({"link", "job/host.json", device, "-o", "link.json"}), 2);
+  EXPECT_EQ(run({"analyze", "job", "--report", "job/host.json"}), 2);
+  EXPECT_THAT(files.errors, HasSubstr("is an input"));
+  EXPECT_TRUE(readBytes("job/host.json") == readBytes(host));
+}
+
+TEST_F(Command, ARerunReplacesItsOwnOutputsInTheInputFolder) {
+  put("job/host.gz", readBytes(host));
+  put("job/device.gz", readBytes(device));
+  const std::vector<std::string> words = {"analyze", "job",       "--report", "job/report.json",
+                                          "--csv",   "job/csv",   "--export", "job/linked",
+                                          "--html",  "job/r.html"};
+  EXPECT_EQ(run(words), 0) << files.errors;
+  EXPECT_EQ(run(words), 0) << files.errors;
+}
+
+TEST_F(Command, WritesThroughALinkAndAroundAStalePartialFile) {
+  put("real.json", "old");
+  put("real.json.partial", "another run's");
+  std::filesystem::create_symlink("real.json", "link.json");
+  EXPECT_EQ(run({"analyze", device, "--report", "link.json"}), 0);
+  EXPECT_TRUE(std::filesystem::is_symlink("link.json"));
+  EXPECT_THAT(readBytes("real.json"), HasSubstr("traceweld-report/1"));
+  EXPECT_EQ(readBytes("real.json.partial"), "another run's");
+}
+
+TEST_F(Command, RefusesAnOutputInAMissingFolder) {
+  EXPECT_EQ(run({"analyze", device, "--report", "absent/r.json"}), 1);
+  EXPECT_EQ(files.errors, "traceweld: cannot write absent/r.json: no such file or folder\n");
+}
+
+TEST_F(Command, AFilesNameCannotDriveTheTerminalOrThePage) {
+  put("<b>\x1b[2J.json", "");
+  EXPECT_EQ(run({"link", "<b>\x1b[2J.json", device, "-o", "a.json", "--html", "r.html"}), 1);
+  EXPECT_THAT(files.errors, HasSubstr("[2J.json"));
+  EXPECT_THAT(files.errors + files.output, Not(HasSubstr("\x1b")));
+  EXPECT_THAT(readBytes("r.html"), HasSubstr("\\u003cb>"));
+  EXPECT_THAT(readBytes("r.html"), Not(HasSubstr("<b>")));
+}
+
+TEST_F(Command, ThreadsChangeNothing) {
+  const std::string job = recorded("ddp-2rank");
+  ASSERT_EQ(run({"analyze", job, "--report", "-", "--jobs", "1"}), 0);
+  const std::string alone = files.output;
+  EXPECT_THAT(alone, StartsWith("{"));
+  ASSERT_EQ(run({"analyze", job, "--report", "-", "--jobs", "4"}), 0);
+  EXPECT_TRUE(files.output == alone);
+}
+
+TEST_F(Command, StrictCountsWarningsThatTheLogLevelHides) {
+  EXPECT_EQ(run({"analyze", recorded("killed-job"), "--strict", "--log-level", "error"}), 3);
+  EXPECT_EQ(files.errors + files.output, "");
+}
+
+TEST_F(Command, MergeRefusesWhatIsNoShard) {
+  put("report.json", "{}");
+  EXPECT_EQ(run({"merge", "report.json"}), 1);
+  EXPECT_THAT(files.errors, HasSubstr("report.json"));
+}
+
+}  // namespace
+}  // namespace traceweld

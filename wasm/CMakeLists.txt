@@ -1,0 +1,13 @@
+if(NOT EMSCRIPTEN)
+  return()
+endif()
+
+# traceweld.cjs and traceweld.wasm. The script is handed a compiled module and touches nothing of
+# its surroundings, so the same one serves Web Workers and Node.
+add_executable(engine command_bindings.cpp job_bindings.cpp runner_bindings.cpp)
+set_target_properties(engine PROPERTIES OUTPUT_NAME traceweld SUFFIX .cjs)
+target_link_libraries(engine PRIVATE traceweld_core embind)
+target_link_options(engine PRIVATE
+  -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm
+  -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
