@@ -27,10 +27,6 @@ TRACEWELD_CODE(kParentMissing, "parent-missing", kNote,
 TRACEWELD_CODE(kProcessGroupRecord, "process-group-record", kNote,
                "The host trace's record of process groups has no time.",
                "This is normal: it is written before the profiler starts, and is no operator.")
-TRACEWELD_CODE(kNoDeviceTrace, "no-device-trace", kNote,
-               "Host operators have no time, since there is no Kineto trace.",
-               "Run torch.profiler.profile over the same steps, with CPU and CUDA activities, and give the "
-               "file from export_chrome_trace too.")
 TRACEWELD_CODE(kThreadNotRecorded, "thread-not-recorded", kWarning,
                "Host operators ran on a thread that Kineto did not record.",
                "Kineto records the thread that started it and autograd's. Set profile_all_threads=True in "
