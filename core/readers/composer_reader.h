@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -25,14 +26,31 @@ struct ComposerSpan {
   }
 };
 
+enum class LoopPhase : std::uint8_t { kBatch, kForward, kLoss, kBackward, kDataLoader };
+inline constexpr std::size_t kLoopPhases = 5;
+
+// The time in each phase of one batch, summed over its microbatches.
+struct ComposerBatch {
+  std::int64_t batch = 0;                                 // counted from the start of training
+  std::array<std::optional<Nanos>, kLoopPhases> times{};  // by LoopPhase
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(batch);
+    for (std::optional<Nanos>& time : times) archive(time);
+  }
+};
+
 // What one file of Composer's profiler says of one rank.
 struct ComposerSummary {
   TraceIdentity identity;                     // the file is its deviceFile
   std::vector<ComposerSpan> checkpointSpans;  // "event/load" and every ".../*_checkpoint" span
+  std::vector<ComposerBatch> batches;         // ascending
+  bool merged = false;  // from merged_trace.json, which repeats the ranks' own files
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(identity, checkpointSpans);
+    archive(identity, checkpointSpans, batches, merged);
   }
 };
 
