@@ -21,14 +21,14 @@ interface Watch {
 function chromiumPath(): string {
   const search = "command -v chromium || command -v chromium-browser || true";
   const onPath = execFileSync("sh", ["-c", search], { encoding: "utf8" }).trim();
-  return process.env.CHROMIUM ?? (onPath || chromium.executablePath());
+  return process.env.CHROMIUM_PATH ?? (onPath || chromium.executablePath());
 }
 
 /** Runs in the page, on its file input. */
 function watchPage(input: Element): Watch {
   const done: Watch["done"] = new Promise((resolve) => {
     document.addEventListener("traceweld-report", (event) => {
-      resolve({ end: performance.now(), report: (event as CustomEvent<Report>).detail });
+      resolve({ end: performance.now(), report: event.detail });
     });
   });
   const watch = { start: NaN, longestStall: 0, done };
@@ -68,10 +68,7 @@ async function tabPeakBytes(context: BrowserContext): Promise<number | undefined
 /** Returns the file, whole. */
 async function downloadLinkedTrace(page: Page): Promise<string> {
   const started = page.waitForEvent("download");
-  await page
-    .getByRole("button", { name: /^download/i })
-    .first()
-    .click();
+  await page.getByRole("button", { name: "Download linked trace" }).first().click();
   return (await started).path();
 }
 

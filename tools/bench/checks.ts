@@ -6,7 +6,7 @@ import type { LogTruth } from "./generator/nemo-log.ts";
 
 /** The parts of a report that are checked. */
 export interface Report {
-  ranks: { link: Record<string, unknown> }[];
+  ranks: { link: object }[];
   stragglers: { rank: number }[];
   checkpoints: { max_s: number | null; complete: boolean }[];
   warnings: { severity: string }[];

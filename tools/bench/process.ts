@@ -10,7 +10,7 @@ export type Command = readonly string[];
 
 export const BUILDS = {
   native: [join(BUILD, "native/traceweld")],
-  WebAssembly: [process.execPath, join(BUILD, "package/dist/traceweld.js")],
+  WebAssembly: [process.execPath, join(BUILD, "../dist/traceweld.js")],
 } satisfies Record<string, Command>;
 
 export type BuildName = keyof typeof BUILDS;
