@@ -41,6 +41,8 @@ class Job {
   void complete(std::uint32_t task, std::string_view result);
   // The worker died; the task's files get a diagnostic.
   void fail(std::uint32_t task, bool outOfMemory, std::string_view reason);
+  // The user gave up on it; what is read so far stays.
+  void cancel(std::uint32_t task);
 
   // Of the tasks that are back so far. Valid until the next call that is not const.
   const JobResult& result();

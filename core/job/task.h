@@ -12,6 +12,9 @@
 
 namespace traceweld {
 
+struct TaskRequest;
+struct TaskResult;
+
 enum class TaskKind : std::uint8_t { kScan, kRank, kLog, kComposer };
 
 // Work that any thread, worker or process can do, given the request and the inputs.
@@ -40,6 +43,8 @@ class TaskRunner {
   std::unique_ptr<ExportStream> openExport(std::string_view request, Diagnostics& diagnostics);
 
  private:
+  TaskResult perform(const TaskRequest& request);
+
   InputOpener& opener_;
   bool keep_ = false;
   std::string keptKey_;

@@ -54,6 +54,7 @@ class HostCauses {
       if (!trace.links.nodeOp[node]) continue;
       firstTimed_ = std::min(firstTimed_, nodes_.id[node]);
       lastTimed_ = nodes_.id[node];
+      lastWritten_ = std::max(lastWritten_, node);
       timedThreads_.insert(nodes_.thread[node]);
     }
     for (const NodeId node : tree.operators) {
@@ -76,7 +77,7 @@ class HostCauses {
 
  private:
   bool isWithinWindow(NodeId node) const {
-    return nodes_.id[node] >= firstTimed_ && nodes_.id[node] <= lastTimed_;
+    return nodes_.id[node] >= firstTimed_ && (nodes_.id[node] <= lastTimed_ || node < lastWritten_);
   }
 
   const RankTrace& trace_;
@@ -84,6 +85,7 @@ class HostCauses {
   std::set<NodeId> misnamed_;
   std::uint64_t firstTimed_ = UINT64_MAX;
   std::uint64_t lastTimed_ = 0;
+  NodeId lastWritten_{0};  // A node is written when it ends.
   std::set<std::uint32_t> timedThreads_;
   std::set<std::uint32_t> threadsInWindow_;
 };

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/model/diagnostics.h"
@@ -17,6 +19,12 @@ enum class LinkMethod : std::uint8_t {
   kDeviceOnly,
   kHostOnly
 };
+
+inline std::string_view methodName(LinkMethod method) {
+  constexpr std::array<std::string_view, 5> kNames{"record_function_id", "external_id", "alignment",
+                                                   "device_only", "host_only"};
+  return kNames[static_cast<std::size_t>(method)];
+}
 
 // Events that were not linked, for one reason.
 struct Gap {

@@ -62,6 +62,9 @@ class SyncFinder {
 
   void run() {
     for (const SyncRecord& record : trace_.device.syncs) addRecord(record);
+    tracesEventRecords_ = std::any_of(index_.byStart.begin(), index_.byStart.end(), [&](CallId call) {
+      return index_.role[call] == CallRole::kRecordsEvent;
+    });
     sweepCalls();
     findResumingOperators();
   }
@@ -123,6 +126,7 @@ class SyncFinder {
     std::erase_if(thread.awaitedByNext, [&](DeviceOpId o) { return ops_.stream[o] == stream; });
     addStreamWait(op, lastToEnd(thread.awaitedByNext, -kMaxTime, ops_.start[op]));
     thread.awaitedByNext.clear();
+    if (!tracesEventRecords_) noteRecorded(op);
   }
 
   // A call does not name its stream or event. What is inferred here must agree with the times.
@@ -199,6 +203,7 @@ class SyncFinder {
   std::vector<DeviceOpId> lastIssued_;  // by stream, since the device was last synchronised
   std::vector<StreamId> busyStreams_;
   std::vector<DeviceOpId> recorded_;  // for each stream, the last event that was marked
+  bool tracesEventRecords_ = false;   // Older versions leave those calls out.
 };
 
 }  // namespace

@@ -28,6 +28,10 @@ std::string_view severityName(Severity severity) {
   return severity == Severity::kWarning ? "warning" : "note";
 }
 
+std::string Diagnostic::message() const {
+  return concat(describe(code).message, example.empty() ? "" : " ", example);
+}
+
 void Diagnostics::add(Diagnostic diagnostic) {
   const auto same = std::find_if(entries_.rbegin(), entries_.rend(), [&](const Diagnostic& entry) {
     return entry.code == diagnostic.code && entry.run == diagnostic.run &&

@@ -43,6 +43,9 @@ struct Diagnostic {
   std::optional<std::uint32_t> run;
   std::optional<std::int64_t> rank;
 
+  // The code's message, then the example.
+  std::string message() const;
+
   template <class Archive>
   void serialize(Archive& archive) {
     archive(code, file, example, count, deviceTime, run, rank);

@@ -1,6 +1,7 @@
 #include "core/link/alignment/placements.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -131,31 +132,48 @@ std::int64_t offsetOf(const Placement& placement) {
   return static_cast<std::int64_t>(run.device) - static_cast<std::int64_t>(run.host);
 }
 
+bool isOutdoneBy(const Placement& placement, const Placement& other) {
+  const auto endOf = [](const Placement& p) { return p.runs.back().device + p.runs.back().length; };
+  const std::size_t from = std::max(placement.runs.front().device, other.runs.front().device);
+  const std::size_t until = std::min(endOf(placement), endOf(other));
+  return placement.matched < other.matched && from + placement.matched / 8 < until;
+}
+
 // Moved along by whole iterations, a long trace still matches most of itself, but loses as much
 // as it was moved by. Another iteration of a longer trace loses next to nothing.
 bool fitsAsWell(const Placement& placement, const Placement& longest) {
-  const auto lost = static_cast<std::int64_t>(longest.matched - placement.matched);
+  const std::int64_t lost =
+      static_cast<std::int64_t>(longest.matched) - static_cast<std::int64_t>(placement.matched);
   const std::int64_t moved = offsetOf(placement) - offsetOf(longest);
   return placement.matched * 5 >= longest.matched * 4 && lost * 2 <= std::max(moved, -moved);
 }
 
-// A walk that starts in the wrong layer soon joins the right one; only the better counts.
+// A walk that starts in the wrong layer soon joins the right one, or else ends in the next
+// iteration. Such a variant shares operators with a better placement, and does not count.
 std::vector<Placement> distinctAndFitting(std::vector<Placement> all,
                                           const std::set<std::size_t>& anchors) {
+  const auto merit = [](const Placement& p) {
+    const bool numbersProveIt = p.sequencesAgree() && p.equalSequences >= kSeedLength;
+    return std::pair(numbersProveIt ? p.equalSequences : 0, p.matched);
+  };
   std::stable_sort(all.begin(), all.end(),
-                   [](const Placement& a, const Placement& b) { return a.matched > b.matched; });
+                   [&](const Placement& a, const Placement& b) { return merit(a) > merit(b); });
   std::vector<Placement> kept;
   std::set<Point> taken;
+  std::map<std::size_t, std::size_t> keptByStart;
   for (Placement& placement : all) {
     const std::vector<Point> points = passesThrough(placement, anchors);
-    if (std::any_of(points.begin(), points.end(), [&](Point p) { return taken.contains(p); })) {
+    const auto isTaken = [&](Point point) { return taken.contains(point); };
+    const auto next = keptByStart.lower_bound(placement.runs.front().device);
+    const bool outdone =
+        (next != keptByStart.end() && isOutdoneBy(placement, kept[next->second])) ||
+        (next != keptByStart.begin() && isOutdoneBy(placement, kept[std::prev(next)->second]));
+    if (outdone || std::any_of(points.begin(), points.end(), isTaken) ||
+        (!kept.empty() && !fitsAsWell(placement, kept.front()))) {
       continue;
     }
-    const bool onlyOneThatAgrees =
-        !kept.empty() && placement.sequencesAgree() && placement.equalSequences >= kSeedLength &&
-        std::none_of(kept.begin(), kept.end(), [](const auto& p) { return p.sequencesAgree(); });
-    if (!kept.empty() && !onlyOneThatAgrees && !fitsAsWell(placement, kept.front())) continue;
     taken.insert(points.begin(), points.end());
+    keptByStart.emplace(placement.runs.front().device, kept.size());
     kept.push_back(std::move(placement));
   }
   std::stable_sort(kept.begin(), kept.end(), [](const Placement& a, const Placement& b) {

@@ -36,3 +36,5 @@ TRACEWELD_CODE(kImpossibleDuration, "impossible-duration", kWarning,
                "Events have a duration that is negative, missing or over 30 days; it counts as 0.",
                "The profiler lost a timestamp, most often at the end of the recording. Synchronize "
                "the device before the profiler stops.")
+TRACEWELD_CODE(kCancelled, "cancelled", kWarning, "Reading was cancelled before this file was done.",
+               "Load the file again to include it.")

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/analysis/rank_result.h"
+#include "core/export/export.h"
+#include "core/input/scan.h"
+#include "core/job/options.h"
+#include "core/job/task.h"
+
+// What passes between a job's coordinator and its workers, and between shards. The bytes are
+// meant only for the same release.
+namespace traceweld {
+
+// Only the parts that its kind needs are set, so equal requests have equal results.
+struct TaskRequest {
+  TaskKind kind{};
+  std::uint32_t inputIndex = 0;
+  Input input;
+  TracePair pair;
+  FoundFile file;
+  JobOptions options;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(kind, inputIndex, input, pair, file, options);
+  }
+};
+
+struct TaskResult {
+  ScanResult scan;
+  std::vector<RankResult> ranks;  // two, where a pair was refused and each half read alone
+  std::vector<LogSummary> logs;
+  std::vector<ComposerSummary> composerRanks;
+  Diagnostics diagnostics;  // those that belong to no rank
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(scan, ranks, logs, composerRanks, diagnostics);
+  }
+};
+
+struct ExportRequest {
+  ExportPlan plan;
+  LinkOptions link;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(plan, link);
+  }
+};
+
+struct Shard {
+  std::uint32_t index = 0;
+  std::uint32_t count = 0;
+  JobOptions options;
+  Pairing pairing;
+  std::vector<std::string> results;  // encoded TaskResults of its share, in order
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(index, count, options, pairing, results);
+  }
+};
+
+// Defined for the types above, in one file, since cereal is slow to compile.
+template <class Message>
+std::string encode(const Message& message);
+template <class Message>
+Message decode(std::string_view bytes);
+
+}  // namespace traceweld

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/analysis/rank_result.h"
+#include "core/job/options.h"
+#include "core/readers/trace_readers.h"
+
+namespace traceweld {
+
+struct RankOutcome {
+  std::vector<RankResult> ranks;
+  Diagnostics diagnostics;                 // if there is no rank to hold them
+  std::shared_ptr<const RankTrace> trace;  // if the pair was read and linked as given
+};
+
+// Reads, links and summarises. A half that is unusable, or that does not belong with the other,
+// costs nothing but itself.
+RankOutcome analyzeRank(const TracePair& pair, const JobOptions& options, InputOpener& opener,
+                        ReadFor purpose);
+
+// Reads and links again, for an export. Throws InputError.
+std::shared_ptr<const RankTrace> loadRank(const TracePair& pair, const LinkOptions& options,
+                                          InputOpener& opener);
+
+}  // namespace traceweld

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/job/messages.h"
+#include "core/job/task.h"
+
+namespace traceweld {
+
+// One for each pair, log and Composer trace, in that order.
+std::vector<TaskRequest> readingRequests(const Pairing& pairing, const JobOptions& options);
+
+// The request, with what a shell needs to schedule it.
+Task describeTask(const TaskRequest& request);
+
+// Their names in the report.
+std::vector<std::string> filesOf(const TaskRequest& request);
+
+// The result of a task that gave nothing.
+TaskResult failure(const std::vector<std::string>& files, Code code, std::string_view detail);
+
+}  // namespace traceweld
