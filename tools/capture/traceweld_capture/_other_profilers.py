@@ -25,7 +25,16 @@ def another_holds_the_session(ours: object = None) -> bool:
     )
 
 
-def another_is_running() -> bool:
+def _another_is_unfinished() -> bool:
     """Counts one that is between the cycles of its schedule, since it may begin at any step."""
     scheduled = (getattr(each, "step_rec_fn", None) for each in _instances(torch.profiler.profile))
-    return torch.autograd._profiler_enabled() or any(scheduled) or another_holds_the_session()
+    return any(scheduled) or another_holds_the_session()
+
+
+def another_is_running() -> bool:
+    if torch.autograd._profiler_enabled():
+        return True
+    if not _another_is_unfinished():
+        return False
+    gc.collect()  # It may be garbage, which a profiler's reference cycles keep about.
+    return _another_is_unfinished()
