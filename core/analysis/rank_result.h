@@ -4,6 +4,7 @@
 
 #include "core/analysis/checkpoints/checkpoints.h"
 #include "core/analysis/rank_summary.h"
+#include "core/export/export_facts.h"
 #include "core/link/link_summary.h"
 #include "core/link/pairing.h"
 #include "core/model/trace_identity.h"
@@ -18,6 +19,7 @@ struct RankResult {
   LinkSummary link;
   RankSummary timing;
   TraceCheckpoints checkpoints;
+  ExportFacts exportFacts;
   Diagnostics diagnostics;
 
   // Given once every rank is read. The id is the place in the list of ranks, which is sorted by
@@ -28,7 +30,7 @@ struct RankResult {
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(files, identity, link, timing, checkpoints, diagnostics);
+    archive(files, identity, link, timing, checkpoints, exportFacts, diagnostics);
   }
 };
 

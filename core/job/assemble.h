@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/job/messages.h"
+#include "core/job/protocol.h"
 #include "core/report/job_result.h"
 
 namespace traceweld {

@@ -53,7 +53,8 @@ Task describeTask(const TaskRequest& request) {
   for (const FoundFile* file : foundFiles(request)) {
     if (task.inputs.empty() || task.inputs[0] != file->input) task.inputs.push_back(file->input);
     task.readBytes += file->storedBytes;
-    if (request.kind == TaskKind::kRank) task.memoryBytes += file->estimatedBytes / kTextPerMemoryByte;
+    if (request.kind == TaskKind::kRank)
+      task.memoryBytes += file->estimatedBytes / kTextPerMemoryByte;
   }
   return task;
 }

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/job/messages.h"
+#include "core/job/protocol.h"
 #include "core/job/task.h"
 
 namespace traceweld {

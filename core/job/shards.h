@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/job/messages.h"
+#include "core/job/protocol.h"
 
 namespace traceweld {
 

@@ -3,7 +3,7 @@
 #include <new>
 #include <utility>
 
-#include "core/job/messages.h"
+#include "core/job/protocol.h"
 #include "core/job/rank_task.h"
 #include "core/job/requests.h"
 #include "core/model/text.h"

@@ -25,6 +25,7 @@ class Gaps {
     std::vector<Gap> gaps;
     for (const auto& [cause, entry] : entries_) {
       gaps.push_back(entry.gap);
+      if (cause == Code::kNoDeviceTrace) continue;  // Pairing has said so, and why.
       const std::string name = abbreviate(strings[entry.firstName], kMaxNameBytes);
       diagnostics.add(
           {.code = cause,
@@ -165,8 +166,7 @@ void accountForHostOperators(const RankTrace& trace, const HostTree& tree,
       continue;
     }
     const Code cause = causes.of(node);
-    const bool nameTells = cause != Code::kNoDeviceTrace && cause != Code::kProcessGroupRecord;
-    gaps.add(cause, nameTells ? trace.host.nodes.name[node] : StringId());
+    gaps.add(cause, cause == Code::kProcessGroupRecord ? StringId() : trace.host.nodes.name[node]);
   }
   if (tree.duplicateOperators > 0) gaps.add(Code::kDuplicateNode, {}, 0, tree.duplicateOperators);
   summary.hostGaps = gaps.report(trace.strings, trace.host.file, false, diagnostics);

@@ -62,9 +62,9 @@ class SyncFinder {
 
   void run() {
     for (const SyncRecord& record : trace_.device.syncs) addRecord(record);
-    tracesEventRecords_ = std::any_of(index_.byStart.begin(), index_.byStart.end(), [&](CallId call) {
-      return index_.role[call] == CallRole::kRecordsEvent;
-    });
+    tracesEventRecords_ =
+        std::any_of(index_.byStart.begin(), index_.byStart.end(),
+                    [&](CallId call) { return index_.role[call] == CallRole::kRecordsEvent; });
     sweepCalls();
     findResumingOperators();
   }

@@ -44,7 +44,8 @@ void writeGraph(JsonWriter& json, const std::optional<GraphSummary>& graph) {
 
 void writeVerdict(JsonWriter& json, const Verdict& verdict) {
   const auto writeFitness = [&](std::string_view use, const std::vector<std::string>& reasons) {
-    json.key(use).object([&] { json.field("fit", reasons.empty()).key("reasons").values(reasons); });
+    json.key(use).object(
+        [&] { json.field("fit", reasons.empty()).key("reasons").values(reasons); });
   };
   writeFitness("timing", verdict.timing);
   writeFitness("simulation", verdict.simulation);
@@ -99,8 +100,9 @@ std::string reportJson(const JobResult& result) {
     json.key("logs").array([&] {
       for (const FoundFile& log : result.logs) json.value(log.name);
     });
-    json.key("warnings").objects(result.diagnostics.entries(),
-                                 [&](const Diagnostic& entry) { writeWarning(json, entry); });
+    json.key("warnings").objects(result.diagnostics.entries(), [&](const Diagnostic& entry) {
+      writeWarning(json, entry);
+    });
   });
   return out + '\n';
 }

@@ -1,6 +1,6 @@
-#include "core/job/messages.h"
+#include "core/job/protocol.h"
 
-#include "core/job/message_codec.h"
+#include "core/job/message.h"
 
 namespace traceweld {
 
