@@ -1,10 +1,18 @@
+set(bindings command_bindings.cpp job_bindings.cpp runner_bindings.cpp)
+
 if(NOT EMSCRIPTEN)
+  # Never built: it gives clang-tidy the commands to check the bindings with.
+  file(GLOB sysroot "${toolchain}/build/lib/emscripten-*/cache/sysroot")
+  add_library(bindings_to_lint OBJECT EXCLUDE_FROM_ALL ${bindings})
+  target_link_libraries(bindings_to_lint PRIVATE traceweld_core)
+  target_compile_options(bindings_to_lint PRIVATE --target=wasm32-unknown-emscripten
+    --sysroot=${sysroot} -fwasm-exceptions -isystem${sysroot}/include/compat)
   return()
 endif()
 
 # traceweld.cjs and traceweld.wasm. The script is handed a compiled module and touches nothing of
 # its surroundings, so the same one serves Web Workers and Node.
-add_executable(engine command_bindings.cpp job_bindings.cpp runner_bindings.cpp)
+add_executable(engine ${bindings})
 set_target_properties(engine PROPERTIES OUTPUT_NAME traceweld SUFFIX .cjs)
 target_link_libraries(engine PRIVATE traceweld_core embind)
 target_link_options(engine PRIVATE

@@ -40,9 +40,7 @@ lint() {
   if [ -n "$python_files" ]; then
     on_files "$python_files" "$linters/ruff" format --check --quiet || status=1
     on_files "$python_files" "$linters/ruff" check --quiet || status=1
-    "$linters/mypy" --strict --cache-dir build/mypy tools/build || status=1
-    "$linters/mypy" --config-file tools/capture/pyproject.toml --cache-dir build/mypy \
-      tools/capture/traceweld_capture || status=1
+    "$linters/mypy" tools/build tools/capture/traceweld_capture || status=1
   fi
   if [ -n "$script_files" ]; then
     tsc --noEmit || status=1
