@@ -7,7 +7,7 @@ import type { LogTruth } from "./generator/nemo-log.ts";
 /** The parts of a report that are checked. */
 export interface Report {
   ranks: { link: object }[];
-  stragglers: { rank: number }[];
+  stragglers: { rank: number | null }[];
   checkpoints: { max_s: number | null; complete: boolean }[];
   warnings: { severity: string }[];
 }
