@@ -128,17 +128,14 @@ void addComposerParts(std::span<const ComposerResult> ranks, const CheckpointOpt
                       std::deque<std::vector<CheckpointRow>>& storage,
                       std::vector<std::vector<TracePart>>& parts, Diagnostics& diagnostics) {
   std::set<std::tuple<std::uint32_t, Maybe>> haveOwnFiles;
-  const auto isMerged = [](const ComposerResult& rank) {
-    return contains(rank.summary.identity.deviceFile, "merged");
-  };
   for (const ComposerResult& rank : ranks) {
-    if (!isMerged(rank)) haveOwnFiles.emplace(rank.run, rank.summary.identity.rank);
+    if (!rank.summary.merged) haveOwnFiles.emplace(rank.run, rank.summary.identity.rank);
   }
   std::map<std::tuple<std::uint32_t, Maybe, CheckpointKind, Maybe>, const ComposerResult*> tellers;
   std::set<std::uint32_t> runsThatSaved;
   for (const bool merged : {false, true}) {
     for (const ComposerResult& rank : ranks) {
-      if (isMerged(rank) != merged) continue;
+      if (rank.summary.merged != merged) continue;
       const TraceIdentity& identity = rank.summary.identity;
       std::vector<CheckpointRow>& rows =
           storage.emplace_back(composerCheckpoints(rank.summary, options.spanPatterns));

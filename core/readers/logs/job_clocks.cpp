@@ -62,15 +62,14 @@ void JobClocks::note(Clock clock) {
 }
 
 bool JobClocks::noteHead(std::string_view text) {
-  const std::vector<Clock> found = stampsIn(text, kStampsKept, takeFirstLine);
-  stamps_.insert(stamps_.end(), found.begin(), found.end());
-  return !found.empty();
+  head_ = stampsIn(text, kStampsKept, takeFirstLine);
+  return !head_.empty();
 }
 
 bool JobClocks::noteTail(std::string_view text) {
-  const std::vector<Clock> found = stampsIn(text, kStampsKept, takeLastLine);
-  for (const Clock& stamp : found) stamps_.push_back(placed(stamp));
-  return !found.empty();
+  tail_ = stampsIn(text, kStampsKept, takeLastLine);
+  for (Clock& stamp : tail_) stamp = placed(stamp);
+  return !tail_.empty();
 }
 
 JobClocks JobClocks::handOver(const LoggedJob& job, std::string_view between,
@@ -115,7 +114,7 @@ void JobClocks::finish(LoggedJob& job) {
     row.start = start.time;
     row.clock = start.kind;
   }
-  const std::vector<Clock>& others = moments_.empty() ? stamps_ : moments_;
+  const std::vector<Clock>& others = moments_.empty() ? head_ : moments_;
   job.clock = kindOfRows(job).value_or(others.empty() ? ClockKind::kLocal : placed(others[0]).kind);
   const auto timeOf = [&](const std::optional<Clock>& clock) {
     return clock && placed(*clock).kind == job.clock ? Maybe(placed(*clock).time) : Maybe();
@@ -130,11 +129,14 @@ void JobClocks::finish(LoggedJob& job) {
     cover(lastMoment(row));
   }
   for (const Clock& moment : moments_) cover(timeOf(moment));
-  for (const Clock& stamp : stamps_) {
+  // The head of a log can reach into its next job, so it only ever moves the start.
+  for (const Clock& stamp : head_) {
     const Maybe time = timeOf(stamp);
-    if (!job.first || (time > *job.first - kLongestSilence && time < *job.last + kLongestSilence)) {
-      cover(time);
-    }
+    if (!job.first || (time < job.first && time > *job.first - kLongestSilence)) cover(time);
+  }
+  for (const Clock& stamp : tail_) {
+    const Maybe time = timeOf(stamp);
+    if (job.last && time > job.last && time < *job.last + kLongestSilence) cover(time);
   }
   job.trainingStart = timeOf(trainingStart_);
   job.trainingEnd = timeOf(trainingEnd_);

@@ -35,7 +35,9 @@ class JobClocks {
 
  private:
   std::vector<Clock> moments_;
-  std::vector<Clock> stamps_;  // of lines that no format knows, so less trusted
+  // The stamps of lines that no format knows, so less trusted.
+  std::vector<Clock> head_;
+  std::vector<Clock> tail_;
   std::optional<Clock> trainingStart_;
   std::optional<Clock> trainingEnd_;
   Maybe zone_;

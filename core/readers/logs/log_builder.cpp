@@ -105,7 +105,8 @@ std::string_view LogBuilder::text(std::uint32_t text) const {
 }
 
 void LogBuilder::startJob(const Message& message) {
-  if (!job_.rows.empty() || job_.table || clocks_.hasTrained()) splitJob(message, job_.rows.size());
+  const bool begun = !job_.rows.empty() || job_.table || job_.worldSize || clocks_.hasTrained();
+  if (begun) splitJob(message, job_.rows.size());
   if (message.clock) clocks_.note(*message.clock);
 }
 

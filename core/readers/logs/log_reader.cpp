@@ -113,12 +113,12 @@ class LogReader final : public ChunkReader {
     message.earlier = text.substr(floor, at - prefix.size() - floor);
     message.later = text.substr(end + rest.size(), kLookAhead - 2 * kLongestHalfLine);
     const bool repeated = contains(message.text.rest(), "x across cluster]");
-    const std::size_t rowsBefore = builder_.job().rows.size();
+
     rules_[rule].read(message, builder_);
 
     const std::vector<CheckpointRow>& rows = builder_.job().rows;
     if (rows.empty()) return;
-    if (rows.size() != rowsBefore && rows.back().kind == kSave) lastSave_ = at - prefix.size();
+    if (rows.back().line == line_ && rows.back().kind == kSave) lastSave_ = at - prefix.size();
     if (repeated) builder_.report(Code::kLogLinesMerged, message);
   }
 

@@ -59,8 +59,8 @@ void readSaving(Message& message, LogBuilder& log) {
     row.clock = step.clock->kind;
   }
   // The timer comes from another process, and can be ahead.
-  if (before.latest && sameIteration(*before.latest) && !log[*before.latest].rank &&
-      before.finished != before.latest) {
+  if (before.latest && sameIteration(*before.latest) && log[*before.latest].path == 0 &&
+      log[*before.latest].duration && before.finished != before.latest) {
     CheckpointRow& timed = log[*before.latest];
     timed.path = row.path;
     if (row.start) std::tie(timed.start, timed.clock) = std::tie(row.start, row.clock);
@@ -131,11 +131,12 @@ void readSize(Message& message, LogBuilder& log) {
 }
 
 void readLoading(Message& message, LogBuilder& log) {
+  const Maybe iteration = message.text.after(" at iteration").integer();
+  if (!iteration && !contains(message.phrase, "release")) return;
   CheckpointRow row = draft(message, log, kLoad);
-  row.iteration = message.text.after(" at iteration").integer();
-  if (!row.iteration && !contains(message.phrase, "release")) return;
+  row.iteration = iteration;
   if (!streamOf(log, kLoad).open.empty()) return;
-  row.path = pathOf(message.text.after("from "), log);
+  row.path = pathOf(message.text, log);
   const RowIndex index = log.add(message, row);
   streamOf(log, kLoad).open.push(index);
   streamOf(log, kLoad).untimed.push(index);
@@ -193,9 +194,10 @@ LogRules megatronRules() {
           {"successfully saved local checkpoint", readSaved},
           {"Unfinalized async checkpoint saves", readWaiting},
           {"Checkpoint Save GB:", readSize},
-          {" loading checkpoint ", readLoading},
-          {" loading distributed checkpoint ", readLoading},
-          {" loading release ", readLoading},
+          {"loading checkpoint from ", readLoading},
+          {"loading distributed checkpoint from ", readLoading},
+          {"loading release checkpoint from ", readLoading},
+          {"loading release distributed checkpoint from ", readLoading},
           {"successfully loaded checkpoint from", readLoaded},
           {"will not load any checkpoints", readNothingToLoad},
           {"] datetime: ", readMilestone},

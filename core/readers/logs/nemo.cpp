@@ -147,7 +147,15 @@ bool finishWrite(const Message& message, LogBuilder& log, std::string_view path,
 
 void readWritten(Message& message, LogBuilder& log) {
   const Maybe iteration = message.text.integer();
-  if (finishWrite(message, log, message.text.after("to ").rest(), iteration)) {
+  const std::string_view path = message.text.after("to ").rest();
+  // A model conversion does not announce its write, and waits for it at once.
+  if (LogStream& stream = saves(message, log); stream.writing.empty() && !stream.open.empty()) {
+    const RowIndex index = *stream.open.take();
+    log[index].async = true;
+    log[index].path = log.text(path);
+    stream.writing.push(index);
+  }
+  if (finishWrite(message, log, path, iteration)) {
     ++saves(message, log).echoes;
   }
 }

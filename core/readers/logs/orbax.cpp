@@ -51,7 +51,8 @@ RowIndex addRow(const Message& message, LogBuilder& log, CheckpointKind kind, Ma
 
 void readBlocking(Message& message, LogBuilder& log) {
   const Maybe duration = statedSeconds(message);
-  if (!duration) return;
+  // A synchronous save prints this line too, and then its whole time.
+  if (!duration || contains(message.prefix, "[sync]")) return;
   const RowIndex index = addRow(message, log, kSave, duration);
   log[index].async = true;
   log.stream(kOrbax, kSave, streamId(message)).writing.push(index);

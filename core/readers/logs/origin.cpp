@@ -35,7 +35,8 @@ class LabelReader {
     } else if (!number) {
       return;
     } else if (following.starts_with("<std") || name.empty() || name.ends_with(" rank:") ||
-               name == "Rank " || name == "rank: " || name == "RANK " || name == "process=") {
+               name == "Rank " || name == "rank " || name == "rank: " || name == "RANK " ||
+               name == "process=") {
       mix(label.substr(name.size()));
       global_ = number;
     } else if (following.starts_with(':') && name.find_first_of(" :|") == std::string_view::npos) {

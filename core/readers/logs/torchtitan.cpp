@@ -22,7 +22,7 @@ Maybe latestStep(Message message) {
     const std::string_view line = withoutColours(raw, storage);
     Cursor text = Cursor(line).after("step: ");
     const Maybe step = text.integer();
-    if (step && text.skip("loss:") && !contains(line, "validate step")) return step;
+    if (step && contains(text.rest(), "loss:") && !contains(line, "validate step")) return step;
     message.earlier = {message.earlier.data(), raw.data()};
   }
   return {};
@@ -73,17 +73,21 @@ void readSavingAtStep(Message& message, LogBuilder& log) {
   if (contains(text, "last step")) row.async = false;
 }
 
-// A pasted log may be wrapped in mid-sentence.
-Maybe statedSeconds(const Message& message) {
-  std::string text(message.text.rest());
-  if (!contains(text, "second") && !text.ends_with('s')) {
-    std::string_view later = message.later.substr(0, 256);
-    takeFirstLine(later);
-    text += concat(' ', trim(takeFirstLine(later)));
-  }
+Maybe secondsIn(std::string_view text) {
   Cursor figure = Cursor(text).after("in ");
   const Maybe seconds = figure.seconds();
   return figure.skip("s") ? seconds : Maybe();
+}
+
+Maybe statedSeconds(const Message& message) {
+  if (const Maybe seconds = secondsIn(message.text.rest())) return seconds;
+  // A pasted log may be wrapped between words, or within one.
+  std::string_view later = message.later.substr(0, 256);
+  takeFirstLine(later);
+  const std::string_view next = trim(takeFirstLine(later));
+  if (contains(next, " - INFO - ")) return {};
+  return secondsIn(concat(message.text.rest(), next))
+      .orElse(secondsIn(concat(message.text.rest(), ' ', next)));
 }
 
 void readFinished(CheckpointKind kind, Message& message, LogBuilder& log) {
