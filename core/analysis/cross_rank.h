@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/analysis/rank_summary.h"
+#include "core/analysis/run_timing.h"
 #include "core/model/diagnostics.h"
 #include "core/model/trace_identity.h"
 
@@ -17,11 +19,12 @@ struct RankResult;
 struct CollectiveWait {
   std::uint32_t event = 0;  // the index of a DeviceOpId, or of an OpId if onHost
   bool onHost = false;
+  Nanos start = 0;  // as in the rank's file
   Nanos wait = 0;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(event, onHost, wait);
+    archive(event, onHost, start, wait);
   }
 };
 
@@ -37,14 +40,49 @@ struct ClockOffset {
 struct RankAlignment {
   std::optional<ClockOffset> clock;
   std::vector<CollectiveWait> waits;  // in order of start
+  std::uint64_t collectives = 0;      // matched or not
+  Nanos wait = 0;
+  Nanos transfer = 0;
+  std::vector<Nanos> stepWaits;  // empty if nothing is matched
 
   // Subtract this from baseTime + ts to get the time on the reference rank's clock.
   Nanos appliedOffset() const { return clock && clock->applied ? clock->offset : 0; }
 };
 
+struct StragglerCause {
+  ActivityKind kind{};
+  std::string name;
+  Nanos excess = 0;
+};
+
+struct Straggler {
+  std::uint32_t rankId = 0;
+  Nanos delay = 0;
+  Nanos caused = 0;
+  std::uint64_t lastCount = 0;
+  std::uint64_t collectiveCount = 0;
+  std::vector<StragglerCause> causes;
+  Nanos worstAt = 0;
+  Nanos worst = 0;
+  std::string evidence;
+};
+
+struct Finding {
+  std::string_view kind;
+  std::string_view table;
+  std::string text;
+  Nanos time = 0;
+  std::uint32_t rankId = 0;
+  std::optional<Nanos> at;
+  std::optional<Nanos> duration;
+};
+
 // Collectives, clocks and stragglers, within each run and window.
 struct CrossRankAnalysis {
   std::vector<RankAlignment> ranks;  // by RankResult::id
+  std::vector<RunTiming> windows;
+  std::vector<Straggler> stragglers;  // worst first
+  std::vector<Finding> findings;      // likewise
 };
 
 CrossRankAnalysis analyzeAcrossRanks(std::span<const Run> runs, std::span<const RankResult> ranks,

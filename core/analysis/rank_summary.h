@@ -1,8 +1,13 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/analysis/collectives/collective_log.h"
+#include "core/analysis/cost_tables.h"
 #include "core/model/diagnostics.h"
 #include "core/model/rank_trace.h"
 
@@ -18,10 +23,162 @@ struct TimingOptions {
   }
 };
 
+// Unions of intervals, on the device or on the host.
+struct Breakdown {
+  Nanos span = 0;
+  Nanos idle = 0;
+  Nanos compute = 0;
+  Nanos communication = 0;
+  Nanos exposedCommunication = 0;
+  Nanos memory = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(span, idle, compute, communication, exposedCommunication, memory);
+  }
+};
+
+// Where phases nest or overlap, the earlier one here wins: a recomputed forward pass is part of
+// the backward pass, and a closure is not the optimizer's time.
+enum class Phase : std::uint8_t { kBackward, kDataLoader, kForward, kOptimizer, kNone };
+inline constexpr std::size_t kPhaseCount = 4;
+
+struct PhaseTime {
+  Nanos host = 0;
+  Nanos device = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(host, device);
+  }
+};
+
+struct Phases {
+  std::array<PhaseTime, kPhaseCount> times{};
+
+  const PhaseTime& operator[](Phase phase) const { return times[static_cast<std::size_t>(phase)]; }
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    for (PhaseTime& time : times) archive(time);
+  }
+};
+
+struct StepSummary {
+  std::int64_t number = 0;
+  Nanos start = 0;
+  Nanos duration = 0;
+  std::optional<Breakdown> device;
+  Breakdown host;
+  Phases phases;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(number, start, duration, device, host, phases);
+  }
+};
+
+struct IdleCauses {
+  Nanos host = 0;
+  Nanos otherStream = 0;
+  Nanos betweenKernels = 0;
+  Nanos other = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(host, otherStream, betweenKernels, other);
+  }
+};
+
+struct StreamSummary {
+  std::int64_t device = 0;
+  std::int64_t number = 0;
+  std::uint64_t count = 0;
+  Nanos busy = 0;
+  IdleCauses idle;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(device, number, count, busy, idle);
+  }
+};
+
+struct DeviceIdle {
+  IdleCauses causes;
+  Nanos longestAt = 0;
+  Nanos longest = 0;
+  NameIndex longestDuring = 0;
+  std::vector<StreamSummary> streams;  // busiest first
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(causes, longestAt, longest, longestDuring, streams);
+  }
+};
+
+struct MemorySample {
+  Nanos time = 0;
+  std::int64_t bytes = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(time, bytes);
+  }
+};
+
+struct MemoryUse {
+  std::string device;
+  MemorySample peak;
+  std::optional<std::int64_t> peakReserved;
+  NameIndex peakOperator = 0;
+  bool absolute = true;
+  std::vector<MemorySample> timeline;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(device, peak, peakReserved, peakOperator, absolute, timeline);
+  }
+};
+
+// At most `limit` samples: the highest and the lowest of each slice of time.
+std::vector<MemorySample> thinTimeline(std::span<const MemorySample> samples, std::size_t limit);
+
+// kAllGaps is the sum of kHostGap, whose names can be too many for any one to stand out.
+enum class ActivityKind : std::uint8_t { kAllGaps, kHostGap, kOperator, kKernel };
+
+// One thing that held a rank back from its collectives during one step.
+struct Activity {
+  std::uint32_t step = kNoStep;
+  NameIndex name = 0;
+  ActivityKind kind{};
+  Nanos time = 0;
+
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(step, name, kind, time);
+  }
+};
+inline constexpr std::size_t kActivitiesPerStep = 32;
+
 // All that is kept of a rank's timings once its traces are freed.
 struct RankSummary {
+  std::optional<Breakdown> device;
+  std::optional<Breakdown> host;
+  std::vector<StepSummary> steps;  // in order of start
+  Phases phases;
+  DeviceIdle idle;
+  Distribution launchCalls;
+  Distribution launchDelays;
+  CostTables costs;  // its names serve the whole summary
+  std::vector<MemoryUse> memory;
+  CollectiveLog collectives;
+  std::vector<Activity> activities;  // the longest of each step, by step and then longest first
+
   template <class Archive>
-  void serialize(Archive& /*archive*/) {}
+  void serialize(Archive& archive) {
+    archive(device, host, steps, phases, idle, launchCalls, launchDelays, costs, memory,
+            collectives, activities);
+  }
 };
 
 RankSummary summarizeRank(const RankTrace& trace, const TimingOptions& options,

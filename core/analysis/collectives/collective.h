@@ -7,31 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "core/analysis/collectives/names.h"
 #include "core/model/id_map.h"
 #include "core/model/rank_trace.h"
 
 namespace traceweld {
-
-enum class CollectiveKind : std::uint8_t {
-  kUnknown,
-  kAllReduce,
-  kAllGather,
-  kReduceScatter,
-  kAllToAll,
-  kBroadcast,
-  kReduce,
-  kGather,
-  kScatter,
-  kBarrier,
-  kSend,
-  kReceive,
-  kSendReceive  // a batch of sends and receives, or an all-to-all whose arguments are missing
-};
-
-// "all_reduce", "recv".
-std::string_view collectiveKindName(CollectiveKind kind);
-// From any spelling: "_allgather_base", "ncclDevKernel_AllReduce_Sum_f32", "gloo:all_reduce".
-CollectiveKind parseCollectiveKind(std::string_view name);
 
 // A process group as one rank knows it.
 struct CollectiveGroup {
@@ -39,6 +19,9 @@ struct CollectiveGroup {
   std::string description;
   std::optional<std::int64_t> size;
   std::vector<std::int64_t> members;  // global ranks, in the group's order; empty if not known
+
+  // Equal on every rank of the group.
+  std::uint64_t identity() const;
 
   template <class Archive>
   void serialize(Archive& archive) {
@@ -72,27 +55,31 @@ class CollectiveFinder {
   bool isCommunication(OpId op);
   std::optional<Collective> find(OpId op);
 
+  // A send or receive that the operator records. In a batch, a later kernel carries it.
+  std::optional<Collective> findTransfer(OpId op);
+
   // Those seen so far. The list grows, so keep places and not references.
   const std::vector<CollectiveGroup>& groups() const { return groups_; }
 
  private:
-  enum class NameClass : std::uint8_t { kNotSeen, kOther, kCompute, kLibrary, kHostCollective };
   using GroupId = Id<struct GroupTag>;
+  struct Name {
+    bool seen = false;
+    CommunicationRole role{};
+    CollectiveKind kind{};
+  };
 
-  NameClass classOf(StringId name);
-  CollectiveKind kindOf(StringId name);
-  bool isOnlyCandidate(DeviceOpId deviceOp, OpId launcher);
-  std::optional<CollectiveArgs> argumentsAround(OpId op) const;
-  OpId callerOf(OpId hostCollective);
-  Collective describe(const CollectiveArgs& args, CollectiveKind kindByName, OpId op);
-  std::uint32_t groupOf(const CollectiveArgs& args);
+  Name learn(StringId name);
+  bool movesData(const CollectiveArgs& args);
+  OpId rangeAround(CallId call);
+  Collective describe(const CollectiveArgs& args, CollectiveKind kind, OpId range, bool onHost);
+  std::uint32_t groupOf(const CollectiveArgs& args, bool onHost);
+  std::optional<std::int64_t> peerOf(const CollectiveArgs& args, const Collective& found) const;
 
   const RankTrace& trace_;
   std::vector<std::string> patterns_;
-  std::vector<NameClass> nameClasses_;
-  std::vector<std::uint8_t> nameKinds_;
-  std::optional<IdMap<DeviceOpId>> kernelOfOperator_;
-  std::optional<IdMap<OpId>> callers_;
+  std::vector<Name> names_;
+  std::optional<std::vector<OpId>> ranges_;  // "nccl:all_reduce" and the like, by thread and start
   IdMap<GroupId> groupIds_;
   std::vector<CollectiveGroup> groups_;
 };

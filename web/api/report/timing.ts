@@ -34,6 +34,8 @@ export interface RankTiming {
   memory: MemoryUse[];
   /** Null where the rank has no collectives. */
   collective_time: CollectiveTime | null;
+  /** Add it to a time of this rank to get the time in a Perfetto export: base less clock offset. */
+  timeline_offset_us: number;
   /** Null where it cannot be estimated. */
   clock: Clock | null;
 }
@@ -64,9 +66,11 @@ export interface HostTime {
 export interface Step {
   step: number;
   duration_us: number;
-  /** This and the fields below are absent where a very large report leaves them to CSV. */
+  /** This and the fields below are absent where a large report leaves them to CSV, last first. */
   start_us?: number;
-  /** Of the device events that the step launched. */
+  /** In matched collectives, for the other ranks; null if none of the rank's is matched. */
+  wait_us?: number | null;
+  /** Of the device events that the step launched, from when the device was free for them. */
   device_time?: DeviceTime | null;
   host_time?: HostTime | null;
   phases?: Phases;
@@ -148,7 +152,7 @@ export interface OperatorRow {
   device_us: number;
   /** With those of the operators inside it. */
   device_inclusive_us: number;
-  /** Its costliest kernels. */
+  /** Its costliest kernels; empty in the table by shape. */
   kernels: { name: string; count: number; device_us: number }[];
   longest: Moment;
 }
@@ -199,7 +203,7 @@ export interface Clock {
   reference_rank: number | null;
   /** The shared collectives that it rests on. */
   samples: number;
-  /** False if the user turned correction off, or the offset is within its uncertainty. */
+  /** False if the user turned correction off, or an offset from gloo is within its uncertainty. */
   applied: boolean;
 }
 
@@ -245,13 +249,13 @@ export interface Finding {
 
 export interface Straggler {
   run: number;
-  rank: number | null;
+  rank: number;
   /** Over the collectives that it reached last, how long after the next-to-last rank it came. */
   delay_us: number;
   evidence: string;
   window: number;
   rank_id: number;
-  /** The delay that began on this rank, wherever it was felt. It orders the list. */
+  /** Without what it inherited from other ranks, or passed on twice. It orders the list. */
   caused_us: number;
   /** It reached `last_count` of its `collective_count` matched collectives last. */
   last_count: number;
@@ -264,8 +268,8 @@ export interface Straggler {
 }
 
 export interface StragglerCause {
-  kind: "host_gap" | "operator" | "kernel" | "python";
-  /** For a host gap, the annotation around it, if any. */
+  kind: "host_gap" | "operator" | "kernel";
+  /** For a host gap, the Python function or annotation that holds most of it, if one does. */
   name: string | null;
   excess_us: number;
 }
@@ -280,7 +284,7 @@ export interface RunTiming {
   operators: TopRows<OperatorRow>;
   kernels: TopRows<KernelRow>;
   python_frames: TopRows<FrameRow>;
-  /** By group, kind and size, ordered by wait plus transfer. */
+  /** By group, kind and size, ordered by duration. */
   collectives: TopRows<CollectiveRow>;
   /** Single collectives, by their longest wait. */
   longest_waits: TopRows<CollectiveInstance>;
@@ -345,8 +349,9 @@ export interface UnmatchedRow {
   /**
    * "outside_window": the other ranks were not recording then. "no_counterpart": they were.
    * "ambiguous": several matchings fit. "unknown_peer": nothing tells who took part.
+   * "absent": this rank lacks a collective that the others have, and the times are theirs.
    */
-  reason: "outside_window" | "no_counterpart" | "ambiguous" | "unknown_peer";
+  reason: "outside_window" | "no_counterpart" | "ambiguous" | "unknown_peer" | "absent";
   count: number;
   duration_us: number;
   longest: Moment;

@@ -1,0 +1,70 @@
+// The timings for a terminal.
+#include <algorithm>
+
+#include "core/model/text.h"
+#include "core/report/sections.h"
+
+namespace traceweld {
+namespace {
+
+constexpr std::size_t kMostRanks = 16;
+
+void appendRow(std::string& out, std::initializer_list<std::string> cells) {
+  constexpr std::size_t kWidth = 10;
+  for (const std::string& cell : cells) {
+    out.append(kWidth - std::min(cell.size(), kWidth - 1), ' ');
+    out += cell;
+  }
+  out += '\n';
+}
+
+void appendRank(std::string& out, const RankResult& rank, const RankAlignment& alignment) {
+  const RankSummary& summary = rank.timing;
+  const Breakdown time = summary.device.value_or(summary.host.value_or(Breakdown{}));
+  std::vector<Nanos> steps;
+  steps.reserve(summary.steps.size());
+  for (const StepSummary& step : summary.steps) steps.push_back(step.duration);
+  const auto share = [&](Nanos part) { return fixed(100 * ratio(part, time.span), 1) + '%'; };
+  appendRow(out, {rank.identity.rank ? concat(*rank.identity.rank) : "?",
+                  summary.device ? "device" : "host", describeDuration(time.span),
+                  steps.empty() ? "-" : describeDuration(median(steps)), share(time.compute),
+                  share(time.communication), share(time.exposedCommunication), share(time.idle),
+                  alignment.waits.empty() ? "-" : share(alignment.wait)});
+}
+
+void appendWindow(std::string& out, const JobResult& result, const RunTiming& timing) {
+  const CrossRankAnalysis& analysis = result.crossRank;
+  out += "\nTiming";
+  if (analysis.windows.size() > 1)
+    append(out, concat(" of run ", timing.run, ", window ", timing.window));
+  out += '\n';
+  const auto isHere = [&](const auto& row) {
+    return std::binary_search(timing.rankIds.begin(), timing.rankIds.end(), row.rankId);
+  };
+  for (const Finding& finding : analysis.findings) {
+    if (isHere(finding)) append(out, concat("  - ", printable(finding.text), '\n'));
+  }
+  if (!timing.instances.empty() &&
+      std::none_of(analysis.stragglers.begin(), analysis.stragglers.end(), isHere)) {
+    out += "  - No traced rank is late by more than noise";
+    const std::int64_t missing = timing.ranksMissing.value_or(0);
+    append(out,
+           missing > 0 ? concat(", but the traces lack ", missing, " of the ranks.\n") : ".\n");
+  }
+  appendRow(out, {"rank", "on", "span", "step", "compute", "comm", "exposed", "idle", "waiting"});
+  const std::size_t shown = std::min(timing.rankIds.size(), kMostRanks);
+  for (const std::uint32_t id : std::span(timing.rankIds).first(shown)) {
+    appendRank(out, result.ranks[id], analysis.ranks[id]);
+  }
+  if (shown < timing.rankIds.size()) {
+    append(out, concat("  ... and ", timing.rankIds.size() - shown, " more in the report\n"));
+  }
+}
+
+}  // namespace
+
+void appendTimingText(std::string& out, const JobResult& result) {
+  for (const RunTiming& timing : result.crossRank.windows) appendWindow(out, result, timing);
+}
+
+}  // namespace traceweld
