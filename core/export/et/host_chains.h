@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/export/et/graph.h"
+
+namespace traceweld {
+
+// When the host handed the event to the device, as far as can be told.
+Nanos launchTime(const RankTrace& trace, DeviceOpId deviceOp);
+
+// The host's half of the graph: one chain of nodes for each thread.
+class HostChains {
+ public:
+  // The host waited before `node` until `awaited` had ended.
+  struct Wait {
+    EtNodeId node;
+    DeviceOpId awaited;
+  };
+
+  // Adds the nodes and the edges among them.
+  HostChains(const RankTrace& trace, EtGraph& graph);
+
+  // The node during which an event that has a host node was launched.
+  EtNodeId launcherOf(DeviceOpId deviceOp) const;
+  const std::vector<Wait>& waits() const { return waits_; }
+
+ private:
+  // Time in which the thread did no work of its own. With no length, it only ends a node.
+  struct Pause {
+    Nanos start = 0;
+    Nanos end = 0;
+    DeviceOpId awaited;
+
+    auto operator<=>(const Pause&) const = default;
+  };
+
+  struct Chain {
+    std::vector<EtNodeId> operators;  // by start
+    std::vector<EtNodeId> nodes;      // those and the gaps
+    std::vector<Pause> pauses;
+    std::size_t nextPause = 0;
+    std::vector<DeviceOpId> awaited;  // by the next node
+    Nanos end = INT64_MIN;
+  };
+
+  // `node` waited for another thread, whose work ended at `time`.
+  struct HandOver {
+    EtNodeId node;
+    Nanos time = 0;
+    ThreadId from;
+
+    auto operator<=>(const HandOver&) const = default;
+  };
+
+  void addOperators();
+  void addPauses();
+  void addHandOvers();
+  void addHandOversToFirstNodes();
+  void link(Chain& chain);
+  Nanos cutAtPauses(Chain& chain, Nanos start, Nanos end, EtNodeId& first, NodeId context);
+  void place(Chain& chain, Nanos start, Nanos end, EtNodeId& first, NodeId context);
+
+  Chain& chainOf(OpId op) { return chains_[trace_.device.ops.thread[op].index()]; }
+  // The last of these nodes to start by that time, or none.
+  EtNodeId lastBy(const std::vector<EtNodeId>& nodes, Nanos time) const;
+
+  const RankTrace& trace_;
+  EtGraph& graph_;
+  std::vector<Chain> chains_;  // by ThreadId
+  std::vector<HandOver> handOvers_;
+  std::vector<HandOver> gapHandOvers_;  // the same, to the gap just before the operator
+  std::vector<Wait> waits_;
+};
+
+}  // namespace traceweld
