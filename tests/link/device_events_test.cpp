@@ -15,11 +15,13 @@ class Timeline : public ::testing::Test {
  protected:
   void slice(std::string_view cat, std::string_view name, int tid, int start, int end,
              const std::string& args = "") {
-    events_ += concat(events_.empty() ? "" : ",", R"({"ph":"X","pid":1,"cat":")", cat, R"(","name":")",
-                      name, R"(","tid":)", tid, R"(,"ts":)", start, R"(,"dur":)", end - start,
-                      R"(,"args":{)", args, "}}");
+    events_ += concat(events_.empty() ? "" : ",", R"({"ph":"X","pid":1,"cat":")", cat,
+                      R"(","name":")", name, R"(","tid":)", tid, R"(,"ts":)", start, R"(,"dur":)",
+                      end - start, R"(,"args":{)", args, "}}");
   }
-  void op(std::string_view name, int start, int end, int tid = 1) { slice("cpu_op", name, tid, start, end); }
+  void op(std::string_view name, int start, int end, int tid = 1) {
+    slice("cpu_op", name, tid, start, end);
+  }
   void call(std::string_view name, int start, int end, int correlation, int tid = 1) {
     slice("cuda_runtime", name, tid, start, end, concat("\"correlation\":", correlation));
   }
@@ -48,13 +50,16 @@ class Timeline : public ::testing::Test {
   std::vector<std::string> owners() {
     std::vector<std::string> result;
     const Links& links = link().trace->links;
-    for (const DeviceOpId id : links.deviceOpsByStart) result.emplace_back(name(links.launchingOp(id)));
+    for (const DeviceOpId id : links.deviceOpsByStart)
+      result.emplace_back(name(links.launchingOp(id)));
     return result;
   }
   std::vector<std::string> edges() {
     std::vector<std::string> result;
     const Dependencies& all = link().trace->links.dependencies;
-    const auto add = [&](auto from, auto to) { result.push_back(concat(name(from), ">", name(to))); };
+    const auto add = [&](auto from, auto to) {
+      result.push_back(concat(name(from), ">", name(to)));
+    };
     for (const HostWait& wait : all.hostWaits) add(wait.awaited, wait.resumes);
     for (const StreamWait& wait : all.streamWaits) add(wait.awaited, wait.waiter);
     for (const OpOrder& order : all.handOvers) add(order.before, order.after);
@@ -115,8 +120,9 @@ TEST_F(Timeline, EachUnlinkedEventHasItsCause) {
   call("cudaLaunchKernel", 17, 18, 17);
   const LinkedRank& rank = link();
   EXPECT_EQ(rank.summary.deviceOpsLinked, 1);
-  for (const Code code : {Code::kLaunchedBeforeRecording, Code::kLaunchMissing, Code::kLaunchThreadNotRecorded,
-                          Code::kLaunchWithoutKernel, Code::kKernelAfterRecording}) {
+  for (const Code code :
+       {Code::kLaunchedBeforeRecording, Code::kLaunchMissing, Code::kLaunchThreadNotRecorded,
+        Code::kLaunchWithoutKernel, Code::kKernelAfterRecording}) {
     EXPECT_EQ(countOf(rank, code), 1) << describe(code).name;
   }
 }
@@ -164,7 +170,8 @@ TEST_F(Timeline, SyncRecordsNameWhatWasAwaited) {
   call("cudaEventRecord", 3, 4, 3);
   launch("b", 5, 7, 50, 90);
   call("cudaStreamWaitEvent", 7, 8, 7);
-  const std::string event = R"("device":0,"wait_on_stream":7,"wait_on_cuda_event_record_corr_id":3)";
+  const std::string event =
+      R"("device":0,"wait_on_stream":7,"wait_on_cuda_event_record_corr_id":3)";
   slice("cuda_sync", "Stream Wait Event", 9, 7, 8, event + R"(,"stream":9,"correlation":7)");
   launch("c", 9, 9, 51, 60);
   call("cudaEventSynchronize", 31, 51, 31);

@@ -10,7 +10,8 @@ std::uint64_t countOf(const LinkedRank& rank, Code code) {
 std::vector<std::string_view> aboveNote(const LinkedRank& rank) {
   std::vector<std::string_view> codes;
   for (const Diagnostic& entry : rank.diagnostics.entries()) {
-    if (describe(entry.code).severity != Severity::kNote) codes.push_back(describe(entry.code).name);
+    if (describe(entry.code).severity != Severity::kNote)
+      codes.push_back(describe(entry.code).name);
   }
   return codes;
 }

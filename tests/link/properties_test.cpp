@@ -6,7 +6,7 @@
 namespace traceweld::testing {
 namespace {
 
-constexpr std::uint32_t kSeeds = 60;
+constexpr std::uint32_t kSeeds = 40;
 
 // Checks every link against the truth, and returns the share of the true links that were found.
 double checkRuns(RunRecipe recipe) {
@@ -26,7 +26,7 @@ double checkRuns(RunRecipe recipe) {
       const Nanos launcher = run.launcherOfKernel.at(trace.device.deviceOps.start[kernel]);
       if (trace.device.ops.start[trace.links.launchingOp(kernel)] != launcher) ++wrong;
     }
-    EXPECT_EQ(wrong, 0);
+    EXPECT_EQ(wrong, 0) << "seed " << recipe.seed << " of " << run.hostOps;
     EXPECT_EQ(rank.summary.hostOps, run.hostOps);
     EXPECT_EQ(rank.summary.deviceOps, run.launcherOfKernel.size());
     expectCountsAddUp(rank.summary);

@@ -30,9 +30,11 @@ class Writer {
       }
     }
     std::shuffle(events_.begin(), events_.end(), random_);
-    run_.host = concat(R"({"pid":7,"nodes":[)", nodes_,
-                       R"({"id":1,"parent":1,"name":"[pytorch|profiler|execution_trace|process]"}]})");
-    for (const std::string& event : events_) run_.device += concat(run_.device.empty() ? "[" : ",", event);
+    run_.host =
+        concat(R"({"pid":7,"nodes":[)", nodes_,
+               R"({"id":1,"parent":1,"name":"[pytorch|profiler|execution_trace|process]"}]})");
+    for (const std::string& event : events_)
+      run_.device += concat(run_.device.empty() ? "[" : ",", event);
     run_.device += ']';
     return std::move(run_);
   }
@@ -41,7 +43,9 @@ class Writer {
   unsigned below(unsigned limit) { return static_cast<unsigned>(random_() % limit); }
 
   Pattern tree(unsigned firstName, unsigned depth) {
-    Pattern pattern{.name = firstName + depth * 100 + below(16), .shape = 1 + below(1000), .launches = below(3) == 0};
+    Pattern pattern{.name = firstName + depth * 100 + below(16),
+                    .shape = 1 + below(1000),
+                    .launches = below(3) == 0};
     for (unsigned children = depth < 3 ? below(3) : 0; children > 0; --children) {
       pattern.children.push_back(tree(firstName, depth + 1));
     }
@@ -53,19 +57,22 @@ class Writer {
     for (int block = 0; block < 3; ++block) {
       std::vector<Pattern> layer;
       for (unsigned ops = 2 + below(6); ops > 0; --ops) layer.push_back(tree(firstName, 0));
-      for (unsigned times = 1 + below(6); times > 0; --times) all.insert(all.end(), layer.begin(), layer.end());
+      for (unsigned times = 1 + below(6); times > 0; --times)
+        all.insert(all.end(), layer.begin(), layer.end());
     }
     return all;
   }
 
   void slice(std::string_view cat, const std::string& name, unsigned tid, Nanos start, Nanos end,
              const std::string& args) {
-    events_.push_back(concat(R"({"ph":"X","pid":7,"cat":")", cat, R"(","name":")", name, R"(","tid":)", tid,
-                             R"(,"ts":)", start, R"(,"dur":)", end - start, R"(,"args":{)", args, "}}"));
+    events_.push_back(concat(R"({"ph":"X","pid":7,"cat":")", cat, R"(","name":")", name,
+                             R"(","tid":)", tid, R"(,"ts":)", start, R"(,"dur":)", end - start,
+                             R"(,"args":{)", args, "}}"));
   }
 
   void call(const std::string& name, unsigned thread) {
-    slice("cuda_runtime", name, thread, now_ + 2, now_ + 4, concat("\"correlation\":", ++correlation_));
+    slice("cuda_runtime", name, thread, now_ + 2, now_ + 4,
+          concat("\"correlation\":", ++correlation_));
     now_ += 6;
   }
 
@@ -77,9 +84,11 @@ class Writer {
     call("cudaLaunchKernel", thread);
     const unsigned stream = below(3);
     Nanos start = std::max(streamFree_[stream], now_ + below(60) - 30);
-    while (!run_.launcherOfKernel.emplace(start * kMicrosecond, launcher * kMicrosecond).second) ++start;
+    while (!run_.launcherOfKernel.emplace(start * kMicrosecond, launcher * kMicrosecond).second)
+      ++start;
     streamFree_[stream] = start + 1 + below(20);
-    slice("kernel", "k", stream, start, streamFree_[stream], concat("\"correlation\":", correlation_));
+    slice("kernel", "k", stream, start, streamFree_[stream],
+          concat("\"correlation\":", correlation_));
   }
 
   void run(const Pattern& pattern, unsigned thread, std::uint64_t parent) {
@@ -101,8 +110,9 @@ class Writer {
     }
     if (!inHost) return;
     ++run_.hostOps;
-    nodes_ += concat(R"({"id":)", id, R"(,"parent":)", parent, R"(,"rf_id":)", id, R"(,"tid":)", thread,
-                     R"(,"seq_id":)", sequence, R"(,"input_shapes":)", shape, R"(,"name":")", name, "\"},");
+    nodes_ += concat(R"({"id":)", id, R"(,"parent":)", parent, R"(,"rf_id":)", id, R"(,"tid":)",
+                     thread, R"(,"seq_id":)", sequence, R"(,"input_shapes":)", shape,
+                     R"(,"name":")", name, "\"},");
     if (inDevice) run_.startOfNode[id] = start * kMicrosecond;
   }
 

@@ -10,8 +10,8 @@ namespace traceweld::testing {
 
 struct RunRecipe {
   std::uint32_t seed = 0;
-  bool ids = true;           // Kineto has record function ids
-  bool details = true;       // both traces have shapes and sequence numbers
+  bool ids = true;               // Kineto has record function ids
+  bool details = true;           // both traces have shapes and sequence numbers
   unsigned oneSidedPercent = 0;  // of the operators, which only one trace has
   unsigned extraIterations = 0;  // that only Kineto has, before and after
 };

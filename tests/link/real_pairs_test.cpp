@@ -87,11 +87,15 @@ TEST_F(RealPairs, MegatronLinksByRecordFunctionId) {
 
 TEST_F(RealPairs, AlignmentFindsWhatTheIdsSay) {
   for (const auto& [host, device] :
-       {std::pair(megatronHost(0), megatronDevice(0)), std::pair(megatronHost(1), megatronDevice(1)),
-        std::pair(file("recorded/ddp-2rank", "host/rank-0"), file("recorded/ddp-2rank", "device/rank-0")),
-        std::pair(file("recorded/second-thread", "host/"), file("recorded/second-thread", "device/")),
+       {std::pair(megatronHost(0), megatronDevice(0)),
+        std::pair(megatronHost(1), megatronDevice(1)),
+        std::pair(file("recorded/ddp-2rank", "host/rank-0"),
+                  file("recorded/ddp-2rank", "device/rank-0")),
+        std::pair(file("recorded/second-thread", "host/"),
+                  file("recorded/second-thread", "device/")),
         std::pair(file("recorded/killed-job", "host/"), file("recorded/killed-job", "device/")),
-        std::pair(file("recorded/awkward-names", "host/"), file("recorded/awkward-names", "device/")),
+        std::pair(file("recorded/awkward-names", "host/"),
+                  file("recorded/awkward-names", "device/")),
         std::pair(file("recorded/straggler-saves-4rank", "host/rank-2"),
                   file("recorded/straggler-saves-4rank", "device/rank-2"))}) {
     const LinkedRank byId = link(host, device);
@@ -132,16 +136,23 @@ TEST_F(RealPairs, DerivedAmdPairLinksWithoutCorrelations) {
 }
 
 TEST_F(RealPairs, FilesOfDifferentRanksOrRunsAreRefused) {
-  EXPECT_THAT(refusal(megatronHost(0), megatronDevice(1)),
-              HasSubstr("different-process: host.json is of process 1375, but device.json is of process 1376"));
-  EXPECT_THAT(refusal(replaceAll(megatronHost(0), "\"pid\": 1375", "\"pid\": 1376"), megatronDevice(1)),
-              HasSubstr("lacks rank 1"));
-  const auto anonymous = [](const std::string& host) { return replaceAll(host, "\"pid\"", "\"x\""); };
+  EXPECT_THAT(
+      refusal(megatronHost(0), megatronDevice(1)),
+      HasSubstr(
+          "different-process: host.json is of process 1375, but device.json is of process 1376"));
+  EXPECT_THAT(
+      refusal(replaceAll(megatronHost(0), "\"pid\": 1375", "\"pid\": 1376"), megatronDevice(1)),
+      HasSubstr("lacks rank 1"));
+  const auto anonymous = [](const std::string& host) {
+    return replaceAll(host, "\"pid\"", "\"x\"");
+  };
   EXPECT_THAT(refusal(anonymous(file("recorded/torch-save", "host/")), megatronDevice(0)),
               HasSubstr("have different names"));
-  EXPECT_THAT(refusal(anonymous(file("pairs/dlrm-8rank-v100", "eg_0")), withoutIds(megatronDevice(0))),
-              HasSubstr("different-steps"));
-  EXPECT_THAT(refusal(megatronHost(0), replaceAll(megatronDevice(0), "function id\": ", "function id\": 9999")),
+  EXPECT_THAT(
+      refusal(anonymous(file("pairs/dlrm-8rank-v100", "eg_0")), withoutIds(megatronDevice(0))),
+      HasSubstr("different-steps"));
+  EXPECT_THAT(refusal(megatronHost(0),
+                      replaceAll(megatronDevice(0), "function id\": ", "function id\": 9999")),
               HasSubstr("share no record function id"));
 }
 
@@ -214,7 +225,8 @@ TEST_F(RealPairs, AThreadThatKinetoDidNotRecordIsNamed) {
   const LinkedRank rank = recorded("second-thread");
   EXPECT_THAT(figures(rank), ElementsAre(230, 252, 0, 0));
   EXPECT_EQ(countOf(rank, Code::kThreadNotRecorded), 22);
-  EXPECT_THAT(rank.summary.verdict.simulation, ElementsAre("22 of 252 host operators have no time."));
+  EXPECT_THAT(rank.summary.verdict.simulation,
+              ElementsAre("22 of 252 host operators have no time."));
 }
 
 TEST_F(RealPairs, ABuildWithoutKinetoLinksByAlignment) {

@@ -22,8 +22,9 @@ TEST(KinetoAlone, GivesTheFiguresOfAnIndependentReading) {
     SCOPED_TRACE(file);
     const LinkedRank rank = linkShared("", file);
     const RankTrace& trace = *rank.trace;
-    EXPECT_EQ(rank.summary.deviceOps, expected["device_ops"].get_uint64());
-    EXPECT_EQ(rank.summary.deviceOpsLinked, expected["device_ops_inside_an_operator"].get_uint64());
+    EXPECT_EQ(rank.summary.deviceOps, expected["device_ops"].get_uint64().value());
+    EXPECT_EQ(rank.summary.deviceOpsLinked,
+              expected["device_ops_inside_an_operator"].get_uint64().value());
     expectCountsAddUp(rank.summary);
     EXPECT_FALSE(hasCycle(trace));
 
@@ -34,7 +35,8 @@ TEST(KinetoAlone, GivesTheFiguresOfAnIndependentReading) {
       if (op) ++launched[trace.strings[trace.device.ops.name[op]]];
     }
     const simdjson::dom::object top = expected["top_operators"];
-    for (const auto [name, count] : top) EXPECT_EQ(launched[name], count.get_uint64()) << name;
+    for (const auto [name, count] : top)
+      EXPECT_EQ(launched[name], count.get_uint64().value()) << name;
   }
 }
 
@@ -72,14 +74,16 @@ TEST(KinetoAlone, FindsTheForwardOperatorsThatKinetosFlowsName) {
 std::string hostTraceFor(const RankTrace& trace) {
   const Ops& ops = trace.device.ops;
   Column<OpId, std::size_t> ids(ops.size());
-  std::string host = concat(R"({"pid": )", *trace.device.pid,
-                            R"(, "nodes": [{"id": 1, "name": "[pytorch|profiler|execution_trace|process]"})");
+  std::string host =
+      concat(R"({"pid": )", *trace.device.pid,
+             R"(, "nodes": [{"id": 1, "name": "[pytorch|profiler|execution_trace|process]"})");
   std::size_t nextId = 2;
   for (const OpId op : trace.links.opsByStart) {
     const OpId parent = trace.links.opParent[op];
     ids[op] = nextId++;
     host += concat(R"(,{"id": )", ids[op], R"(, "parent": )", parent ? ids[parent] : 1,
-                   R"(, "rf_id": )", ops.recordFunctionId[op] == 0 ? ids[op] + 7 : ops.recordFunctionId[op],
+                   R"(, "rf_id": )",
+                   ops.recordFunctionId[op] == 0 ? ids[op] + 7 : ops.recordFunctionId[op],
                    R"(, "tid": )", ops.thread[op].index(), R"(, "name": )");
     appendJsonString(host, trace.strings[ops.name[op]]);
     host += '}';
@@ -89,8 +93,11 @@ std::string hostTraceFor(const RankTrace& trace) {
 
 TEST(DerivedAmdPairs, LinkWithNoWarning) {
   TRACEWELD_NEEDS_SHARED();
-  for (const auto& [name, linked] : std::map<std::string, std::uint64_t>{
-           {"mi250", 16}, {"hip-graph", 558}, {"mi300-memory", 61}, {"mi300-activation-checkpointing", 2685}}) {
+  for (const auto& [name, linked] :
+       std::map<std::string, std::uint64_t>{{"mi250", 16},
+                                            {"hip-graph", 558},
+                                            {"mi300-memory", 61},
+                                            {"mi300-activation-checkpointing", 2685}}) {
     SCOPED_TRACE(name);
     const std::string device = readShared(concat("traces/device-only/amd-", name, ".json.gz"));
     const LinkedRank rank = linkText(hostTraceFor(*linkText("", device).trace), device);
@@ -102,7 +109,8 @@ TEST(DerivedAmdPairs, LinkWithNoWarning) {
 
 TEST(HostAlone, DescribesTheGraphOfEverySchema) {
   TRACEWELD_NEEDS_SHARED();
-  for (const char* name : {"gpt2", "resnet-1.0.3", "resnet-2gpu-1.1.0", "schema-1.0.2", "torch-compile"}) {
+  for (const char* name :
+       {"gpt2", "resnet-1.0.3", "resnet-2gpu-1.1.0", "schema-1.0.2", "torch-compile"}) {
     const std::string text = readShared(concat("traces/host-only/", name, ".json.gz"));
     simdjson::dom::parser parser;
     const LinkedRank rank = linkText(text, "");

@@ -19,7 +19,8 @@ TEST(Abbreviate, CutsBetweenCharacters) {
 TEST(JsonString, IsValidWhateverTheBytes) {
   std::string out;
   appendJsonString(out, "\"\\\n\x01é\xed\xa0\x80");
-  EXPECT_EQ(out, R"("\"\\\n\u0001é)" "\uFFFD\uFFFD\uFFFD\"");
+  EXPECT_EQ(out, R"("\"\\\n\u0001é)"
+                 "\uFFFD\uFFFD\uFFFD\"");
 }
 
 TEST(Minify, LeavesStringsAlone) {

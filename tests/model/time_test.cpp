@@ -27,7 +27,8 @@ TEST(ParseScaled, RoundsToTheNearest) {
 }
 
 TEST(ParseScaled, RefusesWhatIsNoNumberOrDoesNotFit) {
-  for (const char* text : {"", "-", ".", "inf", "1e", "1x", "1 2", "9223372036854775.808", "1e400"}) {
+  for (const char* text :
+       {"", "-", ".", "inf", "1e", "1x", "1 2", "9223372036854775.808", "1e400"}) {
     EXPECT_EQ(parseMicros(text), std::nullopt) << text;
   }
   EXPECT_EQ(parseMicros("9223372036854775.807"), INT64_MAX);

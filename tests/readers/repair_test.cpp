@@ -35,7 +35,8 @@ std::vector<std::string> namesIn(const LinkedRank& rank) {
 
 std::vector<std::string_view> codesOf(const LinkedRank& rank) {
   std::vector<std::string_view> codes;
-  for (const Diagnostic& entry : rank.diagnostics.entries()) codes.push_back(describe(entry.code).name);
+  for (const Diagnostic& entry : rank.diagnostics.entries())
+    codes.push_back(describe(entry.code).name);
   return codes;
 }
 
@@ -57,8 +58,8 @@ TEST(Repair, ReplacesBytesThatAreNotUtf8) {
 
 TEST(Repair, MendsArgumentsEvenWhereNothingReadsThem) {
   for (const char* args :
-       {R"("x": inf)", R"("x": -inf, "y": 1)", R"("x": [1, nan])", R"("x": N/A)", R"("x": , "y": 1)",
-        R"("x": "y": 1)", R"("x": 1, "y":)", R"("x": 1,)", R"(, "x": 1)", R"("x": 1 "y": 2)",
+       {R"("x": inf)", R"("x": -inf, "y": 1)", R"("x": [1, nan])", R"("x": N/A)",
+        R"("x": , "y": 1)", R"("x": 1, "y":)", R"("x": 1,)", R"(, "x": 1)", R"("x": 1 "y": 2)",
         R"("x": [1,, 2])", R"("x": "a" "y": 2)", R"("x": "torch\profiler")", R"("x": ["a"b"])"}) {
     const LinkedRank rank = linkText("", traceAround(event("m", 10, args)));
     EXPECT_THAT(namesIn(rank), ElementsAre("a", "m", "y", "z")) << args;
@@ -67,10 +68,16 @@ TEST(Repair, MendsArgumentsEvenWhereNothingReadsThem) {
   }
 }
 
+TEST(Repair, TellsAMissingValueFromTheNextKey) {
+  const LinkedRank rank = linkText("", traceAround(event("m", 10, R"("x": "External id": 7)")));
+  EXPECT_EQ(rank.trace->device.ops.externalId[OpId(1)], 7);
+}
+
 TEST(Repair, GivesTheCountAndTheFirstOffset) {
   std::string text(kHeader);
   for (int i = 0; i < 5000; ++i) {
-    text += concat(i == 0 ? "" : ",\n", event("op", i, i % 1000 == 999 ? R"("x": nan)" : R"("x": 1)"));
+    text +=
+        concat(i == 0 ? "" : ",\n", event("op", i, i % 1000 == 999 ? R"("x": nan)" : R"("x": 1)"));
   }
   text += kFooter;
   for (const std::size_t chunk : {std::size_t{7}, std::size_t{1} << 20U}) {
@@ -78,13 +85,14 @@ TEST(Repair, GivesTheCountAndTheFirstOffset) {
     EXPECT_EQ(rank.trace->device.ops.size(), 5000);
     ASSERT_THAT(codesOf(rank), ElementsAre("json-repaired"));
     EXPECT_EQ(rank.diagnostics.entries()[0].count, 5);
-    EXPECT_THAT(rank.diagnostics.entries()[0].example, HasSubstr(concat("byte ", text.find("nan"), ":")));
+    EXPECT_THAT(rank.diagnostics.entries()[0].example,
+                HasSubstr(concat("byte ", text.find("nan"), ":")));
   }
 }
 
 TEST(Repair, MendsCommasBetweenEvents) {
-  const LinkedRank rank =
-      linkText("", concat(kHeader, ",", event("a", 0), event("b", 1), ",,", event("c", 2), ",", kFooter));
+  const LinkedRank rank = linkText(
+      "", concat(kHeader, ",", event("a", 0), event("b", 1), ",,", event("c", 2), ",", kFooter));
   EXPECT_THAT(namesIn(rank), ElementsAre("a", "b", "c"));
   ASSERT_THAT(codesOf(rank), ElementsAre("json-repaired"));
   EXPECT_EQ(rank.diagnostics.entries()[0].count, 4);
@@ -107,8 +115,8 @@ TEST(Repair, ReadsTheFooterAfterABrokenLastEvent) {
 }
 
 TEST(Repair, GoesOnAfterASecondHeader) {
-  for (const std::string& before : {std::string(",\n"), concat(",\n", event("cut", 5).substr(0, 48)),
-                                    std::string(kFooter)}) {
+  for (const std::string& before :
+       {std::string(",\n"), concat(",\n", event("cut", 5).substr(0, 48)), std::string(kFooter)}) {
     const LinkedRank rank =
         linkText("", concat(kHeader, event("a", 0), before, kHeader, event("b", 10), kFooter));
     EXPECT_THAT(namesIn(rank), ElementsAre("a", "b")) << before;
@@ -128,16 +136,17 @@ TEST(Repair, KeepsTheLongerPartOfATraceThatStartsOver) {
 }
 
 TEST(Repair, ReadsOnAfterABrokenHeaderMember) {
-  const LinkedRank rank = linkText(
-      "", concat("{\"INFO\": [\"a \"b\" c\"], \"user\": {oops, \"traceEvents\": [", event("a", 0), kFooter));
+  const LinkedRank rank =
+      linkText("", concat("{\"INFO\": [\"a \"b\" c\"], \"user\": {oops, \"traceEvents\": [",
+                          event("a", 0), kFooter));
   EXPECT_THAT(namesIn(rank), ElementsAre("a"));
   EXPECT_THAT(codesOf(rank), ElementsAre("json-repaired"));
 }
 
 TEST(Repair, RestoresAHostNameWhoseBackslashIsAValidEscape) {
-  const LinkedRank rank = linkText(
-      R"({"pid": 1, "nodes": [{"id": 2, "name": "C:\new\tmp", "rf_id": 5, "parent": 1}]})",
-      concat(kHeader, event("C:/new/tmp", 0, R"("Record function id": 5)"), kFooter));
+  const LinkedRank rank =
+      linkText(R"({"pid": 1, "nodes": [{"id": 2, "name": "C:\new\tmp", "rf_id": 5, "parent": 1}]})",
+               concat(kHeader, event("C:/new/tmp", 0, R"("Record function id": 5)"), kFooter));
   EXPECT_EQ(rank.summary.hostOpsTimed, 1);
   EXPECT_EQ(rank.trace->strings[rank.trace->host.nodes.name[NodeId(0)]], R"(C:\new\tmp)");
 }
@@ -153,12 +162,14 @@ Code refusalOf(const std::string& text) {
 
 TEST(Limits, RefuseDeepNestingAndHugeEvents) {
   const auto nested = [](std::size_t depth) {
-    return traceAround(event("m", 1, concat("\"x\": ", std::string(depth, '['), std::string(depth, ']'))));
+    return traceAround(
+        event("m", 1, concat("\"x\": ", std::string(depth, '['), std::string(depth, ']'))));
   };
   EXPECT_EQ(linkText("", nested(200)).trace->device.ops.size(), 4);
   EXPECT_EQ(refusalOf(nested(300)), Code::kNestingTooDeep);
   EXPECT_EQ(refusalOf(nested(1'000'000)), Code::kNestingTooDeep);
-  EXPECT_EQ(namesIn(linkText("", traceAround(event(std::string(1 << 20, 'x'), 1))))[1].size(), 1 << 20);
+  EXPECT_EQ(namesIn(linkText("", traceAround(event(std::string(1 << 20, 'x'), 1))))[1].size(),
+            1 << 20);
   EXPECT_EQ(refusalOf(traceAround(event(std::string(65 << 20, 'x'), 1))), Code::kEventTooLarge);
 }
 

@@ -19,29 +19,32 @@ std::string attrsOf(const LinkedRank& rank, NodeId node) {
 }
 
 TEST(HostReader, UpgradesAFlatNode) {
-  const LinkedRank rank = linkText(R"({"schema": "1.0.1", "pid": 9, "nodes": [
+  const LinkedRank rank = linkText(R"x({"schema": "1.0.1", "pid": 9, "nodes": [
       {"name": "aten::add", "id": 7, "rf_id": 3, "parent": 2, "fw_parent": 4, "seq_id": -1,
        "scope": 0, "tid": 1, "fw_tid": 0, "op_schema": "add(Tensor a)",
        "inputs": [[5, 6, 0, 8, 4, "cpu"]], "input_shapes": [[2, 4]], "input_types": ["Tensor(float)"],
-       "outputs": [], "output_shapes": [], "output_types": []}], "finish_ts": 5})", "");
+       "outputs": [], "output_shapes": [], "output_types": []}], "finish_ts": 5})x",
+                                   "");
   const HostTrace& host = rank.trace->host;
   const NodeId node(0);
   EXPECT_EQ(host.nodes.parentId[node], 2);
   EXPECT_EQ(host.finishTs, 5);
   EXPECT_EQ(host.text.strings[host.text.inputs[node].values], R"([[5,6,0,8,4,"cpu"]])");
   EXPECT_EQ(host.text.strings[host.text.inputs[node].shapes], "[[2,4]]");
-  EXPECT_EQ(attrsOf(rank, node),
-            R"([{"name":"rf_id","type":"uint64","value":3},{"name":"fw_parent","type":"uint64","value":4},)"
-            R"({"name":"seq_id","type":"int64","value":-1},{"name":"scope","type":"uint64","value":0},)"
-            R"({"name":"tid","type":"uint64","value":1},{"name":"fw_tid","type":"uint64","value":0},)"
-            R"x({"name":"op_schema","type":"string","value":"add(Tensor a)"}])x");
+  EXPECT_EQ(
+      attrsOf(rank, node),
+      R"([{"name":"rf_id","type":"uint64","value":3},{"name":"fw_parent","type":"uint64","value":4},)"
+      R"({"name":"seq_id","type":"int64","value":-1},{"name":"scope","type":"uint64","value":0},)"
+      R"({"name":"tid","type":"uint64","value":1},{"name":"fw_tid","type":"uint64","value":0},)"
+      R"x({"name":"op_schema","type":"string","value":"add(Tensor a)"}])x");
 }
 
 TEST(HostReader, TakesKeysInAnyOrderAndKeepsUnknownAttrs) {
   const LinkedRank rank = linkText(R"({"nodes": [{"attrs": [
       {"value": "12" , "type": "int64", "name": "seq_id"}, {"name": "new", "value": {"a": [1]}},
       {"value": 18446744073709551615, "name": "rf_id"}], "ctrl_deps": [2], "name": "op", "id": 7e0}],
-      "pid": "9", "schema": "9.9"})", "");
+      "pid": "9", "schema": "9.9"})",
+                                   "");
   const HostTrace& host = rank.trace->host;
   EXPECT_EQ(host.pid, 9);
   EXPECT_EQ(host.nodes.id[NodeId(0)], 7);
@@ -55,7 +58,8 @@ TEST(HostReader, TakesKeysInAnyOrderAndKeepsUnknownAttrs) {
 TEST(HostReader, ReadsACollectiveFromItsInputs) {
   const LinkedRank rank = linkText(R"({"nodes": [{"id": 7, "name": "record_param_comms",
       "inputs": {"values": [[[1, 2, 0, 10, 2, "cuda:0"], [3, 4, 0, 5, 2, "cuda:0"]], [79, false],
-                            ["13", "tp"], 1, "allreduce", [], [4, 4], 8, 2, 4]}}]})", "");
+                            ["13", "tp"], 1, "allreduce", [], [4, 4], 8, 2, 4]}}]})",
+                                   "");
   const CollectiveArgs& args = rank.trace->host.collectives[CollectiveId(0)];
   const StringPool& strings = rank.trace->strings;
   EXPECT_EQ(strings[args.name], "allreduce");
@@ -68,13 +72,16 @@ TEST(HostReader, ReadsACollectiveFromItsInputs) {
 
 TEST(HostReader, KeepsTheProcessGroupsBeforeACut) {
   const LinkedRank rank = linkText(R"({"nodes": [{"id": 3, "name": "## process_group:init ##",
-      "inputs": ["[{\"pg_name\": \"1\", \"ranks\": [0, 2], \"group_size\": 2}, {\"pg_na"]}]})", "");
+      "inputs": ["[{\"pg_name\": \"1\", \"ranks\": [0, 2], \"group_size\": 2}, {\"pg_na"]}]})",
+                                   "");
   ASSERT_EQ(rank.trace->host.groups.size(), 1);
   EXPECT_THAT(rank.trace->host.groups[0].ranks, ElementsAre(0, 2));
 }
 
 TEST(KinetoReader, ReadsNumbersHoweverTheyAreWritten) {
-  const LinkedRank rank = linkText("", "\xEF\xBB\xBF" R"({"traceEvents": [
+  const LinkedRank rank = linkText("",
+                                   "\xEF\xBB\xBF"
+                                   R"({"traceEvents": [
       {"ph": "X", "cat": "cpu_op", "name": "a", "pid": 5, "tid": 6, "ts": 1712867402348652.123, "dur": 2.5},
       {"args": {"Record function id": "7"}, "dur": "25e-1", "ts": "1.712867402348652123e15",
        "tid": "6", "pid": 5.0, "name": "b", "cat": "cpu_op", "ph": "X", "new": [{}]},
@@ -111,7 +118,8 @@ struct Cuttable {
   std::string text;
   std::vector<std::size_t> recordEnds;
 
-  Cuttable(std::string_view header, const std::vector<std::string>& records, std::string_view footer)
+  Cuttable(std::string_view header, const std::vector<std::string>& records,
+           std::string_view footer)
       : text(header) {
     for (const std::string& record : records) {
       text += concat(recordEnds.empty() ? "\n" : ",\n", record);
@@ -131,11 +139,14 @@ TEST(Truncation, KeepsEveryWholeEventBeforeACutAtAnyByte) {
   for (int i = 1; i <= 4; ++i) {
     nodes.push_back(concat(R"({"id": )", i + 1, R"(, "name": "op \"é\"", "ctrl_deps": 1,
         "inputs": {"values": [[1,2,0,4,4,"cpu"],"}, {"], "shapes": [[4],[]], "types": []},
-        "attrs": [{"name": "rf_id", "value": )", i, R"(},{"name": "tid", "value": 1}]})"));
-    events.push_back(concat(R"({"ph": "X", "cat": "cpu_op", "name": "op 'é'", "pid": 7, "tid": 7, "ts": )",
-                            i, R"(0.125, "dur": 1.5, "args": {"Record function id": )", i, "}}"));
+        "attrs": [{"name": "rf_id", "value": )",
+                           i, R"(},{"name": "tid", "value": 1}]})"));
+    events.push_back(
+        concat(R"({"ph": "X", "cat": "cpu_op", "name": "op 'é'", "pid": 7, "tid": 7, "ts": )", i,
+               R"(0.125, "dur": 1.5, "args": {"Record function id": )", i, "}}"));
   }
-  const Cuttable host(R"({"schema": "1.1.1", "pid": 7, "nodes": [)", nodes, "\n], \"finish_ts\": 12}");
+  const Cuttable host(R"({"schema": "1.1.1", "pid": 7, "nodes": [)", nodes,
+                      "\n], \"finish_ts\": 12}");
   const Cuttable device(R"({"deviceProperties": [{"id": 0}, {"id": 1}], "traceEvents": [)", events,
                         "\n], \"traceName\": \"t\"}");
   for (std::size_t cut = 1; cut <= host.text.size(); ++cut) {
@@ -150,7 +161,8 @@ TEST(Truncation, KeepsEveryWholeEventBeforeACutAtAnyByte) {
     const LinkedRank rank = linkText(whole > 0 ? host.text : "", device.text.substr(0, cut));
     ASSERT_EQ(rank.summary.hostOpsTimed, whole) << cut;
     ASSERT_EQ(rank.trace->device.ops.size(), whole) << cut;
-    ASSERT_EQ(rank.diagnostics.find(Code::kTraceTruncated) != nullptr, cut < device.text.size()) << cut;
+    ASSERT_EQ(rank.diagnostics.find(Code::kTraceTruncated) != nullptr, cut < device.text.size())
+        << cut;
     ASSERT_EQ(rank.diagnostics.find(Code::kJsonRepaired), nullptr) << cut;
   }
 }

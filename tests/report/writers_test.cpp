@@ -13,8 +13,7 @@ TEST(CsvWriter, NeverWritesAFormula) {
   CsvWriter csv(sink);
   csv.row("=SUM(A1)", " +1", "-x", "@a", "\tb", "a;=1", "say \"hi\",\nok");
   csv.flush();
-  EXPECT_EQ(sink.text,
-            "'=SUM(A1),' +1,'-x,'@a,\"'\tb\",\"a;=1\",\"say \"\"hi\"\",\nok\"\r\n");
+  EXPECT_EQ(sink.text, "'=SUM(A1),' +1,'-x,'@a,\"'\tb\",\"a;=1\",\"say \"\"hi\"\",\nok\"\r\n");
 }
 
 TEST(CsvWriter, LeavesNumbersAsNumbersAndUnknownsEmpty) {

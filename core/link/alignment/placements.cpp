@@ -90,8 +90,13 @@ std::vector<Point> startingPoints(const ThreadSequence& host, const ThreadSequen
   const auto overlap = [&](Point p) {
     return std::min(p.first, p.second) + std::min(host.size() - p.first, device.size() - p.second);
   };
-  std::stable_sort(seeds.begin(), seeds.end(),
-                   [&](Point a, Point b) { return overlap(a) > overlap(b); });
+  // A rare seed is least likely to lie in the wrong layer.
+  std::map<std::size_t, std::size_t> places;
+  const auto anchorOf = [&](Point p) { return hostIsShorter ? p.first : p.second; };
+  for (const Point& point : seeds) ++places[anchorOf(point)];
+  std::stable_sort(seeds.begin(), seeds.end(), [&](Point a, Point b) {
+    return std::pair(places[anchorOf(a)], overlap(b)) < std::pair(places[anchorOf(b)], overlap(a));
+  });
   std::vector<Point> points = sequencePoints(host, device);
   points.insert(points.end(), seeds.begin(), seeds.end());
   return points;

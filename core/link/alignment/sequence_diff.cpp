@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/model/hash.h"
 #include "core/model/id_map.h"
@@ -12,6 +13,7 @@ namespace {
 
 using Position = Id<struct PositionTag>;
 
+constexpr std::size_t kLookahead = 64;
 constexpr std::size_t kMaxExactCells = std::size_t{1} << 14U;
 
 // A sequence read forwards or backwards.
@@ -58,22 +60,97 @@ std::optional<Run> nextSeed(Sequence host, Sequence device, Run from) {
   }
 }
 
-// Matches greedily from one end. The runs are in the order of the sequences.
+template <class Sequence>
+std::size_t equalLength(Sequence host, Sequence device, std::size_t hostAt, std::size_t deviceAt) {
+  const std::size_t most = std::min(host.size() - hostAt, device.size() - deviceAt);
+  std::size_t length = 0;
+  while (length < most && host[hostAt + length] == device[deviceAt + length]) ++length;
+  return length;
+}
+
+struct Path {
+  std::vector<Run> runs;  // one after each skipped token; some are empty
+  bool reachesEnd = false;
+};
+
+// Myers' search for the fewest skipped tokens, cut off at kLookahead of them. Taking the nearest
+// match instead would slip into the next of several equal layers.
+template <class Sequence>
+Path bestPath(Sequence host, Sequence device, Run from) {
+  struct Step {
+    Run run;
+    std::size_t previous;
+    std::size_t progress() const { return run.host + run.device + 2 * run.length; }
+  };
+  // Row d holds d + 1 steps: the furthest after d skips, of which 0 to d are in the host's
+  // sequence.
+  std::vector<Step> steps{{.run = from, .previous = 0}};
+  Path path;
+  std::size_t best = 0;
+  for (std::size_t skips = 1; skips <= kLookahead && !path.reachesEnd; ++skips) {
+    const std::size_t row = steps.size() - skips;
+    for (std::size_t inHost = 0; inHost <= skips; ++inHost) {
+      const bool skipHost = inHost == skips || (inHost > 0 && steps[row + inHost - 1].progress() >
+                                                                  steps[row + inHost].progress());
+      const std::size_t previous = row + inHost - (skipHost ? 1 : 0);
+      const Run before = steps[previous].run;
+      Run run{.host = before.host + before.length + (skipHost ? 1 : 0),
+              .device = before.device + before.length + (skipHost ? 0 : 1)};
+      run.length = equalLength(host, device, run.host, run.device);
+      steps.push_back({.run = run, .previous = previous});
+      const bool atEnd =
+          run.host + run.length == host.size() || run.device + run.length == device.size();
+      if (std::pair(atEnd, steps.back().progress()) >
+          std::pair(path.reachesEnd, steps[best].progress())) {
+        best = steps.size() - 1;
+        path.reachesEnd = atEnd;
+      }
+    }
+  }
+  for (; best != 0; best = steps[best].previous) path.runs.push_back(steps[best].run);
+  std::reverse(path.runs.begin(), path.runs.end());
+  return path;
+}
+
+// The far part of a path has seen nothing beyond it, and short runs with nothing solid after them
+// may be chance.
+void keepReliablePart(Path& path) {
+  std::size_t reliable = 0;
+  std::size_t matched = 0;
+  for (std::size_t i = 0; i < path.runs.size(); ++i) {
+    if (!path.reachesEnd && reliable > 0 && i >= kLookahead / 2) break;
+    matched += path.runs[i].length;
+    if (path.runs[i].length >= kSeedLength || matched > 2 * (i + 1)) {
+      if (path.runs[i].length > 0) reliable = i + 1;
+    }
+  }
+  path.runs.resize(reliable);
+}
+
+// Matches from one end until either sequence is used up. The runs are in the sequences' order.
 template <bool Forwards>
 std::vector<Run> walk(Tokens hostTokens, Tokens deviceTokens) {
   const Reading<Forwards> host{hostTokens};
   const Reading<Forwards> device{deviceTokens};
   std::vector<Run> runs;
-  for (std::optional<Run> at = Run{}; at;) {
-    const std::size_t most = std::min(host.size() - at->host, device.size() - at->device);
-    std::size_t length = 0;
-    while (length < most && host[at->host + length] == device[at->device + length]) ++length;
-    if (length > 0) {
-      runs.push_back({.host = host.origin(at->host, length),
-                      .device = device.origin(at->device, length),
-                      .length = length});
-    }
-    at = nextSeed(host, device, {.host = at->host + length, .device = at->device + length});
+  Run at;
+  const auto take = [&](const Run& run) {
+    at = {.host = run.host + run.length, .device = run.device + run.length};
+    if (run.length == 0) return;
+    runs.push_back({.host = host.origin(run.host, run.length),
+                    .device = device.origin(run.device, run.length),
+                    .length = run.length});
+  };
+  take({.length = equalLength(host, device, 0, 0)});
+  while (at.host < host.size() && at.device < device.size()) {
+    Path path = bestPath(host, device, at);
+    keepReliablePart(path);
+    for (const Run& run : path.runs) take(run);
+    if (!path.runs.empty()) continue;
+    std::optional<Run> seed = nextSeed(host, device, at);
+    if (!seed) break;
+    seed->length = equalLength(host, device, seed->host, seed->device);
+    take(*seed);
   }
   if (!Forwards) std::reverse(runs.begin(), runs.end());
   return runs;

@@ -14,8 +14,8 @@ constexpr std::uint32_t kUnmatched = UINT32_MAX;
 // enough, and asynchronous annotations nest differently in the two traces.
 constexpr std::size_t kNearDifference = 2 * kSeedLength;
 
-// Matches by name first. Shapes, sequence numbers and nesting then settle what names leave open,
-// and veto what they contradict.
+// Matches by name together with the details that both traces give, then settles what that leaves
+// open by nesting, and the rest by name alone.
 class ThreadMatcher {
  public:
   ThreadMatcher(RankTrace& trace, const ThreadSequence& host, const ThreadSequence& device)
@@ -23,23 +23,27 @@ class ThreadMatcher {
 
   void match(const Placement& placement) {
     setBounds(placement);
-    fillGaps(false);
-    if (placement.runs.size() > 1 || hasGaps() || placement.differentShapes > 0 ||
-        placement.differentSequences > 0) {
+    const bool flawless = placement.matched == end_.host - begin_.host &&
+                          placement.matched == end_.device - begin_.device &&
+                          placement.differentSequences == 0;
+    if (!flawless) {
       learnWhatAgrees();
-      dropContradicted();
-      fillGaps(true);
-      fillGaps(false);
-      dropContradicted();
+      fillGaps(Evidence::kDetails);
+      fillGaps(Evidence::kDetailsAndParent);
     }
+    fillGaps(Evidence::kName);
+    dropContradicted();
     link();
-    if (hasGaps()) unlinkMisnested();
+    unlinkMisnested();
   }
 
  private:
+  enum class Evidence : std::uint8_t { kName, kDetails, kDetailsAndParent };
+
+  // Positive where that detail can be relied on.
   struct Agreement {
-    int shapes = 0;
-    int sequences = 0;
+    std::int64_t shapes = 0;
+    std::int64_t sequences = 0;
   };
 
   // A walk stops up to a seed short of the end if the sequences differ there.
@@ -72,16 +76,10 @@ class ThreadMatcher {
     }
   }
 
-  bool hasGaps() const {
-    bool found = false;
-    forEachGap([&](Run, Run) { found = true; });
-    return found;
-  }
-
-  void fillGaps(bool withDetails) {
+  void fillGaps(Evidence evidence) {
     forEachGap([&](Run from, Run to) {
-      const std::vector<Token> host = tokens(host_, from.host, to.host, withDetails);
-      const std::vector<Token> device = tokens(device_, from.device, to.device, withDetails);
+      const std::vector<Token> host = tokens(host_, from.host, to.host, evidence);
+      const std::vector<Token> device = tokens(device_, from.device, to.device, evidence);
       for (const Run& run : certainRuns(host, device)) {
         for (std::size_t i = 0; i < run.length; ++i) {
           partner_[from.host + run.host + i] =
@@ -92,11 +90,12 @@ class ThreadMatcher {
   }
 
   std::vector<Token> tokens(const ThreadSequence& thread, std::size_t from, std::size_t to,
-                            bool withDetails) const {
+                            Evidence evidence) const {
     std::vector<Token> result(thread.names.data() + from, thread.names.data() + to);
-    for (std::size_t at = from; withDetails && at < to; ++at) {
+    for (std::size_t at = from; evidence != Evidence::kName && at < to; ++at) {
       const Agreement agreement = agreementOf(thread.names[at]);
-      std::uint64_t hash = mixHash(mixHash(1, thread.names[at]), thread.parentNames[at]);
+      std::uint64_t hash = mixHash(1, thread.names[at]);
+      if (evidence == Evidence::kDetailsAndParent) hash = mixHash(hash, thread.parentNames[at]);
       if (agreement.shapes > 0) hash = mixHash(hash, thread.shapes[at]);
       if (agreement.sequences > 0) hash = mixHash(hash, thread.sequences[at]);
       result[at - from] = static_cast<Token>(hash >> 32U);
@@ -105,19 +104,29 @@ class ThreadMatcher {
   }
 
   // The traces write the shapes of some operators differently, and another iteration has other
-  // sequence numbers. So a detail counts only for names where it agrees nine times in ten.
+  // sequence numbers. So a detail counts for a name only if its values mostly occur in both.
   void learnWhatAgrees() {
-    const auto vote = [](std::uint32_t a, std::uint32_t b) {
-      if (a != b) return -9;
-      return a == 0 ? 0 : 1;
+    const auto keyOf = [](Token name, std::uint32_t detail) {
+      return (std::uint64_t{name} << 32U) | detail;
     };
+    IdMap<OpId> shapes;
+    IdMap<OpId> sequences;
+    for (std::size_t d = begin_.device; d < end_.device; ++d) {
+      shapes.insert(keyOf(device_.names[d], device_.shapes[d]), OpId(d));
+      sequences.insert(keyOf(device_.names[d], device_.sequences[d]), OpId(d));
+    }
     for (std::size_t h = begin_.host; h < end_.host; ++h) {
-      if (partner_[h] == kUnmatched) continue;
-      const StringId slot = slots_.insert(host_.names[h], StringId(agreements_.size()));
+      const Token name = host_.names[h];
+      const StringId slot = slots_.insert(name, StringId(agreements_.size()));
       if (slot.index() == agreements_.size()) agreements_.emplace_back();
-      Agreement& agreement = agreements_[slot.index()];
-      agreement.shapes += vote(host_.shapes[h], device_.shapes[partner_[h]]);
-      agreement.sequences += vote(host_.sequences[h], device_.sequences[partner_[h]]);
+      const auto vote = [&](const IdMap<OpId>& seen, std::uint32_t detail, int against) {
+        if (detail == 0) return 0;
+        return seen.find(keyOf(name, detail)) ? 1 : -against;
+      };
+      agreements_[slot.index()].shapes += vote(shapes, host_.shapes[h], 9);
+      const int sequence = vote(sequences, host_.sequences[h], 1);
+      agreements_[slot.index()].sequences += sequence;
+      sequenceAgreement_ += sequence;
     }
   }
 
@@ -135,8 +144,8 @@ class ThreadMatcher {
       const bool sequences = differ(host_.sequences[h], device_.sequences[d]);
       const bool names = host_.names[h] != device_.names[d];
       if (!shapes && !sequences && !names) continue;
-      const Agreement agreement = agreementOf(host_.names[h]);
-      if (names || (shapes && agreement.shapes > 0) || (sequences && agreement.sequences > 0)) {
+      if (names || (shapes && agreementOf(host_.names[h]).shapes > 0) ||
+          (sequences && sequenceAgreement_ > 0)) {
         partner_[h] = kUnmatched;
       }
     }
@@ -162,7 +171,8 @@ class ThreadMatcher {
         const NodeId node(host_.rows[h]);
         const NodeId parent = links.nodeParent[node];
         const OpId op = links.nodeOp[node];
-        const OpId parentOp = parent ? links.nodeOp[parent] : OpId();
+        // After an aborted operator PyTorch names parents that were already written, so had ended.
+        const OpId parentOp = parent && parent > node ? links.nodeOp[parent] : OpId();
         if (!op || !parentOp || ops.start[op] <= ops.end(parentOp) + kRoundingSlack) continue;
         links.nodeOp[node] = {};
         links.opNode[op] = {};
@@ -178,6 +188,7 @@ class ThreadMatcher {
   Run end_;
   IdMap<StringId> slots_;
   std::vector<Agreement> agreements_;
+  std::int64_t sequenceAgreement_ = 0;  // over all names
 };
 
 }  // namespace
