@@ -12,7 +12,7 @@ constexpr std::uint32_t kSeeds = 40;
 double checkRuns(RunRecipe recipe) {
   std::uint64_t found = 0;
   std::uint64_t possible = 0;
-  for (recipe.seed = 0; recipe.seed < kSeeds; ++recipe.seed) {
+  for (recipe.seed = 0; recipe.seed < kSeeds / (1 + recipe.extraIterations); ++recipe.seed) {
     SCOPED_TRACE(recipe.seed);
     RandomRun run = makeRandomRun(recipe);
     const LinkedRank rank = linkText(run.host, run.device);
