@@ -74,6 +74,21 @@ TEST_F(Et, AThreadThatStartsLateWaitsForTheFirst) {
   EXPECT_EQ(exported(sample).schedule().at(11), 1300);
 }
 
+TEST_F(Et, AThreadDoesNoWorkWhileItWaitsForAnother) {
+  SampleRank sample;
+  sample.op(10, "loss", kMain, 0, 100).op(11, "backward", SampleRank::kSecondThread, 150, 800);
+  sample.op(12, "step", kMain, 1000, 100).op(13, "add", 12, 1040, 10);
+  const LinkedRank rank = sample.link();
+  // The link names the first operator, which an annotation can precede.
+  const std::vector<OpId>& ops = rank.trace->links.opsByStart;
+  rank.trace->links.dependencies.handOvers = {{ops[0], ops[1]}, {ops[1], ops[3]}};
+  const DecodedEt et(exportRank(rank, ExportFormat::kEt, diagnostics));
+  std::int64_t work = 0;
+  for (const DecodedNode& node : et.nodes) work += node.duration;
+  EXPECT_EQ(work, 1100) << "ASTRA-sim runs one host node at a time";
+  EXPECT_EQ(et.scheduledLength(), 1100);
+}
+
 TEST_F(Et, InfersAWaitBetweenStreamsAndSaysSo) {
   SampleRank sample;
   sample.op(10, "a", kMain, 0, 10).kernel("first", 9, 7, 10, 1000);

@@ -22,13 +22,14 @@ Nanos launchTime(const RankTrace& trace, DeviceOpId deviceOp) {
 HostChains::HostChains(const RankTrace& trace, EtGraph& graph)
     : trace_(trace), graph_(graph), chains_(trace.device.threads.size()) {
   addOperators();
-  addPauses();
+  addDeviceWaits();
+  addLaunches();
   addHandOvers();
+  addHandOversToFirstNodes();
   for (Chain& chain : chains_) link(chain);
-  handOvers_.insert(handOvers_.end(), gapHandOvers_.begin(), gapHandOvers_.end());
-  for (const HandOver& handOver : handOvers_) {
-    const EtNodeId before = lastBy(chains_[handOver.from.index()].nodes, handOver.time - 1);
-    if (before) graph_.edges.push_back({handOver.node, before});
+  for (const auto& [node, pause] : resumptions_) {
+    const EtNodeId before = lastBy(chains_[pause.thread.index()].nodes, pause.end - 1);
+    if (before) graph_.edges.push_back({node, before});
   }
 }
 
@@ -78,7 +79,7 @@ void HostChains::addOperators() {
   }
 }
 
-void HostChains::addPauses() {
+void HostChains::addDeviceWaits() {
   const Links& links = trace_.links;
   const DeviceTrace& device = trace_.device;
   for (const HostWait& wait : links.dependencies.hostWaits) {
@@ -92,6 +93,11 @@ void HostChains::addPauses() {
         awaitedEnd > start ? Pause{start, std::min(awaitedEnd, callEnd), wait.awaited}
                            : Pause{callEnd, callEnd, wait.awaited});
   }
+}
+
+void HostChains::addLaunches() {
+  const Links& links = trace_.links;
+  const DeviceTrace& device = trace_.device;
   for (const DeviceOpId deviceOp : links.deviceOpsByStart) {
     if (!links.launchingNode(deviceOp)) continue;
     Chain& chain = chainOf(links.launchingOp(deviceOp));
@@ -104,109 +110,101 @@ void HostChains::addPauses() {
       end = graph_.nodes[next[-1]].end;
     }
     if (end - kLaunchSlack > std::max(launched, device.deviceOps.start[deviceOp])) {
-      chain.pauses.push_back({launched, launched, {}});
+      chain.pauses.push_back({launched, launched});
     }
   }
-  for (Chain& chain : chains_) std::sort(chain.pauses.begin(), chain.pauses.end());
 }
 
 void HostChains::addHandOvers() {
+  const Links& links = trace_.links;
   const Ops& ops = trace_.device.ops;
-  for (const OpOrder& order : trace_.links.dependencies.handOvers) {
-    const NodeId after = trace_.links.opNode[order.after];
+  for (const OpOrder& order : links.dependencies.handOvers) {
     const EtNodeId last = lastBy(chainOf(order.before).operators, ops.end(order.before) - 1);
-    if (!after || !last) continue;
+    if (!links.opNode[order.after] || !last) continue;
     const Nanos time = std::min(graph_.nodes[last].end, ops.start[order.after]);
-    handOvers_.push_back({graph_.ofHost[after], time, ops.thread[order.before]});
+    addHandOver(chainOf(order.after), ops.thread[order.before], time);
   }
-  std::sort(handOvers_.begin(), handOvers_.end());
-  addHandOversToFirstNodes();
-  std::sort(handOvers_.begin(), handOvers_.end());
+  // An idle worker thread, as gloo's, is woken by its operator's parent.
+  for (const NodeId node : links.nodesById) {
+    const OpId op = links.nodeOp[node];
+    const OpId caller = links.nodeParent[node] ? links.nodeOp[links.nodeParent[node]] : OpId();
+    if (!op || !caller || ops.thread[op] == ops.thread[caller]) continue;
+    const Nanos time = graph_.nodes[graph_.ofHost[links.nodeParent[node]]].end;
+    const EtNodeId previous = lastBy(chainOf(op).operators, ops.start[op] - 1);
+    if (time <= ops.start[op] && (!previous || graph_.nodes[previous].end <= time)) {
+      addHandOver(chainOf(op), ops.thread[caller], time);
+    }
+  }
+}
+
+// The thread only waited, from its last operator on, until the other's work ended at `time`.
+void HostChains::addHandOver(Chain& chain, ThreadId from, Nanos time) {
+  Nanos idleSince = time;
+  if (const EtNodeId last = lastBy(chain.operators, time - 1)) {
+    const EtNode& node = graph_.nodes[last];
+    idleSince = node.end <= time ? node.end : node.start;
+  }
+  chain.pauses.push_back({.start = idleSince, .end = time, .thread = from});
+  chain.firstHandOver = std::min(chain.firstHandOver, time);
 }
 
 // Without one, a thread that begins in mid-trace would be free to run at time zero.
 void HostChains::addHandOversToFirstNodes() {
-  std::vector<std::pair<EtNodeId, ThreadId>> firsts;
-  for (const ThreadId thread : trace_.device.threads.ids()) {
-    const Chain& chain = chains_[thread.index()];
-    if (!chain.operators.empty()) firsts.emplace_back(chain.operators.front(), thread);
+  const auto startOf = [&](const Chain& chain) {
+    return chain.operators.empty() ? INT64_MAX : graph_.nodes[chain.operators.front()].start;
+  };
+  const auto first = std::min_element(chains_.begin(), chains_.end(),
+                                      [&](auto& a, auto& b) { return startOf(a) < startOf(b); });
+  for (Chain& chain : chains_) {
+    const Nanos start = startOf(chain);
+    if (chain.firstHandOver <= start || start == startOf(*first)) continue;
+    first->pauses.push_back({start, start});
+    addHandOver(chain, ThreadId(static_cast<std::size_t>(first - chains_.begin())),
+                std::min(start, first->end));
   }
-  std::sort(firsts.begin(), firsts.end(),
-            [&](const auto& a, const auto& b) { return graph_.precedes(a.first, b.first); });
-  const auto stated = static_cast<std::ptrdiff_t>(handOvers_.size());
-  for (std::size_t i = 1; i < firsts.size(); ++i) {
-    const EtNodeId node = firsts[i].first;
-    const auto found = std::partition_point(handOvers_.begin(), handOvers_.begin() + stated,
-                                            [&](const HandOver& h) { return h.node < node; });
-    if (found != handOvers_.begin() + stated && found->node == node) continue;
-    // The first thread's node that is running then is cut in two.
-    const Nanos time = graph_.nodes[node].start;
-    Chain& first = chains_[firsts[0].second.index()];
-    first.pauses.push_back({time, time, {}});
-    handOvers_.push_back({node, std::min(time, first.end), firsts[0].second});
-  }
-  if (firsts.empty()) return;
-  std::vector<Pause>& pauses = chains_[firsts[0].second.index()].pauses;
-  std::sort(pauses.begin(), pauses.end());
 }
 
 void HostChains::link(Chain& chain) {
-  Nanos cursor = INT64_MIN;
-  NodeId context;
+  if (chain.operators.empty()) return;
+  std::sort(chain.pauses.begin(), chain.pauses.end());
+  const EtNode& first = graph_.nodes[chain.operators.front()];
+  Nanos cursor = std::min(first.start, chain.firstHandOver);
+  NodeId context(first.row);
   for (const EtNodeId id : chain.operators) {
     const EtNode node = graph_.nodes[id];
-    const auto [first, last] =
-        std::equal_range(handOvers_.begin(), handOvers_.end(), HandOver{.node = id},
-                         [](const HandOver& a, const HandOver& b) { return a.node < b.node; });
-    EtNodeId none;
-    if (context) cursor = cutAtPauses(chain, cursor, node.start, none, context);
-    // While another thread worked this one only waited, and the edge stands for that time.
-    if (first != last) cursor = std::max(cursor, last[-1].time);
-    if (cursor != INT64_MIN && cursor < node.start) {
-      place(chain, cursor, node.start, none, context ? context : NodeId(node.row));
-      for (auto handOver = first; handOver != last; ++handOver) {
-        gapHandOvers_.push_back({chain.nodes.back(), handOver->time, handOver->from});
-      }
-    }
+    fill(chain, cursor, node.start, {}, context);
     context = NodeId(node.row);
-    EtNodeId own = id;
-    place(chain, cutAtPauses(chain, node.start, node.end, own, context), node.end, own, context);
+    fill(chain, node.start, node.end, id, context);
     cursor = node.end;
   }
-  if (!context) return;
-  EtNodeId none;
-  place(chain, cutAtPauses(chain, cursor, chain.end, none, context), chain.end, none, context);
+  fill(chain, cursor, chain.end, {}, context);
 }
 
-// Places what lies before each pause in the range, and returns the start of the rest.
-Nanos HostChains::cutAtPauses(Chain& chain, Nanos start, Nanos end, EtNodeId& first,
-                              NodeId context) {
+// Covers the range, less its pauses, with `first` if there is one and then with gap nodes.
+void HostChains::fill(Chain& chain, Nanos start, Nanos end, EtNodeId first, NodeId context) {
   for (; chain.nextPause < chain.pauses.size(); ++chain.nextPause) {
     const Pause& pause = chain.pauses[chain.nextPause];
     if (pause.start > end || (pause.start == end && pause.end > end)) break;
-    if (pause.start > start || pause.end > start) {
-      place(chain, start, std::max(start, pause.start), first, context);
+    if (pause.end > start) {
+      place(chain, start, std::max(start, pause.start), std::exchange(first, {}), context);
     }
     start = std::clamp(pause.end, start, end);
-    if (pause.awaited) chain.awaited.push_back(pause.awaited);
+    if (pause.awaited || pause.thread) chain.pending.push_back(pause);
   }
-  return start;
+  place(chain, start, end, first, context);
 }
 
-// The range goes to `first` if that is not used up, and else to a new gap node.
-void HostChains::place(Chain& chain, Nanos start, Nanos end, EtNodeId& first, NodeId context) {
-  EtNodeId id = std::exchange(first, EtNodeId());
-  if (id) {
-    graph_.nodes[id].end = end;
-  } else if (start < end) {
-    id = graph_.add({start, end, context.index(), EtNode::Kind::kGap});
-  } else {
-    return;
-  }
+void HostChains::place(Chain& chain, Nanos start, Nanos end, EtNodeId id, NodeId context) {
+  if (!id && start == end) return;
+  if (!id) id = graph_.add({start, end, context.index(), EtNode::Kind::kGap});
+  graph_.nodes[id].end = end;
   if (!chain.nodes.empty()) graph_.edges.push_back({id, chain.nodes.back()});
   chain.nodes.push_back(id);
-  for (const DeviceOpId awaited : chain.awaited) waits_.push_back({id, awaited});
-  chain.awaited.clear();
+  for (const Pause& pause : chain.pending) {
+    if (pause.awaited) waits_.push_back({id, pause.awaited});
+    if (pause.thread) resumptions_.emplace_back(id, pause);
+  }
+  chain.pending.clear();
 }
 
 }  // namespace traceweld

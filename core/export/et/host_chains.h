@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "core/export/et/graph.h"
@@ -31,7 +32,8 @@ class HostChains {
   struct Pause {
     Nanos start = 0;
     Nanos end = 0;
-    DeviceOpId awaited;
+    DeviceOpId awaited;  // what it waited for: a device event,
+    ThreadId thread;     // or another thread
 
     auto operator<=>(const Pause&) const = default;
   };
@@ -41,26 +43,20 @@ class HostChains {
     std::vector<EtNodeId> nodes;      // those and the gaps
     std::vector<Pause> pauses;
     std::size_t nextPause = 0;
-    std::vector<DeviceOpId> awaited;  // by the next node
+    std::vector<Pause> pending;  // those that the next node must wait for
+    Nanos firstHandOver = INT64_MAX;
     Nanos end = INT64_MIN;
   };
 
-  // `node` waited for another thread, whose work ended at `time`.
-  struct HandOver {
-    EtNodeId node;
-    Nanos time = 0;
-    ThreadId from;
-
-    auto operator<=>(const HandOver&) const = default;
-  };
-
   void addOperators();
-  void addPauses();
+  void addDeviceWaits();
+  void addLaunches();
   void addHandOvers();
+  void addHandOver(Chain& chain, ThreadId from, Nanos time);
   void addHandOversToFirstNodes();
   void link(Chain& chain);
-  Nanos cutAtPauses(Chain& chain, Nanos start, Nanos end, EtNodeId& first, NodeId context);
-  void place(Chain& chain, Nanos start, Nanos end, EtNodeId& first, NodeId context);
+  void fill(Chain& chain, Nanos start, Nanos end, EtNodeId first, NodeId context);
+  void place(Chain& chain, Nanos start, Nanos end, EtNodeId id, NodeId context);
 
   Chain& chainOf(OpId op) { return chains_[trace_.device.ops.thread[op].index()]; }
   // The last of these nodes to start by that time, or none.
@@ -68,9 +64,8 @@ class HostChains {
 
   const RankTrace& trace_;
   EtGraph& graph_;
-  std::vector<Chain> chains_;  // by ThreadId
-  std::vector<HandOver> handOvers_;
-  std::vector<HandOver> gapHandOvers_;  // the same, to the gap just before the operator
+  std::vector<Chain> chains_;                            // by ThreadId
+  std::vector<std::pair<EtNodeId, Pause>> resumptions_;  // after waiting for another thread
   std::vector<Wait> waits_;
 };
 
