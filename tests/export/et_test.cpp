@@ -68,6 +68,16 @@ TEST_F(Et, AHostWaitIsAnEdgeAndNoWork) {
   EXPECT_EQ(et.schedule().at(12), 430) << "a faster kernel must let the host go on sooner";
 }
 
+TEST_F(Et, ADelayThatNoKernelExplainsIsKeptAsAStall) {
+  SampleRank sample;
+  sample.op(10, "launch", kMain, 0, 10).kernel("k", 9, 7, 2000, 100);
+  sample.op(11, "item", kMain, 20, 2085).call("cudaDeviceSynchronize", 25, 2077);
+  const DecodedEt et = exported(sample);
+  EXPECT_EQ(et.named("[device stall]").duration, 1990);
+  EXPECT_THAT(et.named("[device stall]").dependencies, Contains(et.named("k").id));
+  EXPECT_EQ(et.scheduledLength(), 2105);
+}
+
 TEST_F(Et, AThreadThatStartsLateWaitsForTheFirst) {
   SampleRank sample;
   sample.op(10, "main", kMain, 0, 1000).op(11, "helper", SampleRank::kSecondThread, 400, 900);

@@ -13,11 +13,12 @@ using EtNodeId = Id<struct EtNodeTag>;
 // A simulator runs a node once all that it depends on have ended, so nodes cannot nest. A thread
 // becomes a chain: each operator up to its first child or its end, and gap nodes for the rest.
 struct EtNode {
-  enum class Kind : std::uint8_t { kHost, kGap, kDevice };
+  // A stall is the part of a wait for the device that no node on the device accounts for.
+  enum class Kind : std::uint8_t { kHost, kGap, kStall, kDevice };
 
   Nanos start = 0;
   Nanos end = 0;
-  std::uint32_t row = 0;  // a NodeId (for a gap, the operator before it) or a DeviceOpId
+  std::uint32_t row = 0;  // a NodeId (of the operator before a gap or stall) or a DeviceOpId
   Kind kind{};
 };
 

@@ -13,16 +13,10 @@ constexpr Nanos kLaunchSlack = 10 * kMicrosecond;
 
 }  // namespace
 
-Nanos launchTime(const RankTrace& trace, DeviceOpId deviceOp) {
-  const Calls& calls = trace.device.calls;
-  const CallId call = trace.links.launchCall[deviceOp];
-  return std::clamp(trace.device.deviceOps.start[deviceOp], calls.start[call], calls.end(call));
-}
-
-HostChains::HostChains(const RankTrace& trace, EtGraph& graph)
+HostChains::HostChains(const RankTrace& trace, const DeviceOrder& deviceOrder, EtGraph& graph)
     : trace_(trace), graph_(graph), chains_(trace.device.threads.size()) {
   addOperators();
-  addDeviceWaits();
+  addDeviceWaits(deviceOrder);
   addLaunches();
   addHandOvers();
   addHandOversToFirstNodes();
@@ -79,19 +73,30 @@ void HostChains::addOperators() {
   }
 }
 
-void HostChains::addDeviceWaits() {
-  const Links& links = trace_.links;
-  const DeviceTrace& device = trace_.device;
-  for (const HostWait& wait : links.dependencies.hostWaits) {
-    if (!links.launchingNode(wait.awaited)) continue;
-    const Nanos callEnd = device.calls.end(wait.call);
-    const Nanos launched = std::min(launchTime(trace_, wait.awaited), callEnd);
-    const Nanos start = std::max(device.calls.start[wait.call], launched);
-    // If it had ended before the call, the order still holds, from the end of the call.
-    const Nanos awaitedEnd = device.deviceOps.end(wait.awaited);
-    chains_[device.calls.thread[wait.call].index()].pauses.push_back(
-        awaitedEnd > start ? Pause{start, std::min(awaitedEnd, callEnd), wait.awaited}
-                           : Pause{callEnd, callEnd, wait.awaited});
+void HostChains::addDeviceWaits(const DeviceOrder& deviceOrder) {
+  const Calls& calls = trace_.device.calls;
+  std::vector<HostWait> waits = trace_.links.dependencies.hostWaits;
+  std::erase_if(waits, [&](const HostWait& w) { return !trace_.links.launchingNode(w.awaited); });
+  std::stable_sort(waits.begin(), waits.end(), [](auto& a, auto& b) { return a.call < b.call; });
+  // One call can wait for several streams.
+  for (auto first = waits.begin(), last = first; first != waits.end(); first = last) {
+    const CallId call = first->call;
+    Nanos start = calls.start[call];
+    Nanos explained = INT64_MIN;
+    Nanos real = INT64_MIN;
+    for (; last != waits.end() && last->call == call; ++last) {
+      start = std::max(start, launchTime(trace_, last->awaited));
+      explained = std::max(explained, deviceOrder.explainedEnd[last->awaited]);
+      real = std::max(real, trace_.device.deviceOps.end(last->awaited));
+    }
+    real = std::min(real, calls.end(call));
+    // If all had ended before the call, the order still holds, from the end of the call.
+    if (real <= start) start = real = calls.end(call);
+    explained = std::min(std::max(explained, start + 1), real);
+    std::vector<Pause>& pauses = chains_[calls.thread[call].index()].pauses;
+    for (auto wait = first; wait != last; ++wait)
+      pauses.push_back({start, explained, wait->awaited});
+    if (explained < real) pauses.push_back({.start = explained, .end = real, .isStall = true});
   }
 }
 
@@ -188,10 +193,18 @@ void HostChains::fill(Chain& chain, Nanos start, Nanos end, EtNodeId first, Node
     if (pause.end > start) {
       place(chain, start, std::max(start, pause.start), std::exchange(first, {}), context);
     }
+    const Nanos pauseStart = std::max(start, pause.start);
     start = std::clamp(pause.end, start, end);
+    if (pause.isStall && pauseStart < start) placeStall(chain, pauseStart, start, context);
     if (pause.awaited || pause.thread) chain.pending.push_back(pause);
   }
   place(chain, start, end, first, context);
+}
+
+void HostChains::placeStall(Chain& chain, Nanos start, Nanos end, NodeId context) {
+  const EtNodeId id = graph_.add({start, end, context.index(), EtNode::Kind::kStall});
+  graph_.sortTime[id] = end - 1;  // the event that it follows really started within it
+  place(chain, start, end, id, context);
 }
 
 void HostChains::place(Chain& chain, Nanos start, Nanos end, EtNodeId id, NodeId context) {

@@ -4,12 +4,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/export/et/device_order.h"
 #include "core/export/et/graph.h"
 
 namespace traceweld {
-
-// When the host handed the event to the device, as far as can be told.
-Nanos launchTime(const RankTrace& trace, DeviceOpId deviceOp);
 
 // The host's half of the graph: one chain of nodes for each thread.
 class HostChains {
@@ -21,7 +19,7 @@ class HostChains {
   };
 
   // Adds the nodes and the edges among them.
-  HostChains(const RankTrace& trace, EtGraph& graph);
+  HostChains(const RankTrace& trace, const DeviceOrder& deviceOrder, EtGraph& graph);
 
   // The node during which an event that has a host node was launched.
   EtNodeId launcherOf(DeviceOpId deviceOp) const;
@@ -34,6 +32,7 @@ class HostChains {
     Nanos end = 0;
     DeviceOpId awaited;  // what it waited for: a device event,
     ThreadId thread;     // or another thread
+    bool isStall = false;
 
     auto operator<=>(const Pause&) const = default;
   };
@@ -49,13 +48,14 @@ class HostChains {
   };
 
   void addOperators();
-  void addDeviceWaits();
+  void addDeviceWaits(const DeviceOrder& deviceOrder);
   void addLaunches();
   void addHandOvers();
   void addHandOver(Chain& chain, ThreadId from, Nanos time);
   void addHandOversToFirstNodes();
   void link(Chain& chain);
   void fill(Chain& chain, Nanos start, Nanos end, EtNodeId first, NodeId context);
+  void placeStall(Chain& chain, Nanos start, Nanos end, NodeId context);
   void place(Chain& chain, Nanos start, Nanos end, EtNodeId id, NodeId context);
 
   Chain& chainOf(OpId op) { return chains_[trace_.device.ops.thread[op].index()]; }

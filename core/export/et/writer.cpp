@@ -55,6 +55,7 @@ class EtStream final : public ExportStream {
         case EtNode::Kind::kHost:
           appendHostNode(out, node);
           break;
+        case EtNode::Kind::kStall:
         case EtNode::Kind::kGap:
           appendGap(out, node);
           break;
@@ -100,7 +101,9 @@ class EtStream final : public ExportStream {
   void appendGap(std::string& out, EtNodeId id) {
     const EtNode& gap = graph_.nodes[id];
     protozero::pbf_writer message(body_);
-    beginNode(message, idOf(id), "[host gap]", EtNodeType::kCompute, {}, gap);
+    const bool isStall = gap.kind == EtNode::Kind::kStall;
+    beginNode(message, idOf(id), isStall ? "[device stall]" : "[host gap]", EtNodeType::kCompute,
+              {}, gap);
     EtAttributes attributes(message, kAttribute);
     attributes.addInt64("tid", trace_->host.nodes.thread[NodeId(gap.row)]);
     attributes.addBool("is_cpu_op", true);
@@ -203,7 +206,7 @@ class EtStream final : public ExportStream {
     const EtNode& node = graph_.nodes[id];
     if (node.kind == EtNode::Kind::kHost) return trace_->host.nodes.id[NodeId(node.row)];
     if (node.kind == EtNode::Kind::kDevice) return numbers_.device[DeviceOpId(node.row)];
-    // The gaps come straight after the host nodes.
+    // Gaps and stalls come straight after the host nodes.
     return numbers_.next + id.index() - trace_->links.nodesById.size();
   }
 
