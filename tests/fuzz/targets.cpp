@@ -1,0 +1,136 @@
+#include "tests/fuzz/targets.h"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "core/analysis/checkpoints/checkpoints.h"
+#include "core/analysis/rank_result.h"
+#include "core/input/scan.h"
+#include "core/job/message.h"
+#include "core/link/linker.h"
+#include "core/link/pairing.h"
+#include "core/readers/composer_reader.h"
+#include "core/readers/trace_readers.h"
+
+namespace traceweld::fuzz {
+namespace {
+
+void require(bool promise, const char* broken) {
+  if (!promise) throw std::logic_error(broken);
+}
+
+// False if the reader refused the text.
+bool feed(ChunkReader& reader, std::string_view text, std::size_t chunkBytes) {
+  try {
+    for (std::size_t at = 0; at < text.size(); at += chunkBytes) {
+      reader.push(text.substr(at, chunkBytes));
+    }
+    reader.finish();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::uint64_t sumOf(const std::vector<Gap>& gaps) {
+  std::uint64_t sum = 0;
+  for (const Gap& gap : gaps) sum += gap.count;
+  return sum;
+}
+
+void checkLink(RankTrace& trace) {
+  Diagnostics diagnostics;
+  try {
+    const LinkSummary link = linkRank(trace, {}, diagnostics);
+    require(link.hostOpsTimed + sumOf(link.hostGaps) == link.hostOps, "host operators were lost");
+    require(link.deviceOpsLinked + sumOf(link.deviceGaps) == link.deviceOps,
+            "device events were lost");
+  } catch (const InputError&) {
+    return;  // not of one process
+  }
+}
+
+class OneInput final : public InputOpener {
+ public:
+  explicit OneInput(std::string_view bytes) : bytes_(bytes) {}
+  std::unique_ptr<ByteSource> open(std::uint32_t /*input*/) override {
+    return std::make_unique<Source>(bytes_);
+  }
+
+ private:
+  struct Source final : ByteSource {
+    explicit Source(std::string_view all) : bytes(all) {}
+    // Throws past the end, where no shell need be asked to read.
+    std::size_t read(std::uint64_t offset, std::span<char> buffer) override {
+      return bytes.copy(buffer.data(), buffer.size(), offset);
+    }
+    std::uint64_t size() override { return bytes.size(); }
+    std::string_view bytes;
+  };
+  std::string_view bytes_;
+};
+
+struct ByteCounter final : ChunkReader {
+  void push(std::string_view chunk) override { bytes += chunk.size(); }
+  void finish() override {}
+  std::uint64_t bytes = 0;
+};
+
+}  // namespace
+
+void checkTraces(std::string_view bytes) {
+  const std::string_view host = bytes.substr(0, bytes.find('\0'));
+  const std::string_view device = bytes.substr(std::min(host.size() + 1, bytes.size()));
+  const std::size_t chunkBytes = 1 + bytes.size() % 997;
+  Diagnostics diagnostics;
+  RankTrace trace;
+  trace.host.emplace();
+  trace.device.emplace();
+  if (!feed(*makeHostReader(*trace.host, trace.strings, diagnostics, ReadFor::kExport), host,
+            chunkBytes)) {
+    trace.host.reset();
+  }
+  if (!feed(*makeKinetoReader(*trace.device, trace.strings, diagnostics), device, chunkBytes)) {
+    trace.device.reset();
+  }
+  if (trace.host || trace.device) checkLink(trace);
+  if (!host.empty()) return;
+  std::vector<ComposerSummary> ranks;
+  feed(*makeComposerReader("", ranks, diagnostics), device, chunkBytes);
+}
+
+void checkArchive(std::string_view bytes) {
+  OneInput input(bytes);
+  const ScanResult scan = scanInput(0, {.name = "input", .size = bytes.size()}, input);
+  require(!scan.files.empty() || !scan.diagnostics.entries().empty(),
+          "a named file went unnoticed");
+  Diagnostics diagnostics;
+  for (const FoundFile& file : scan.files) {
+    ByteCounter counter;
+    try {
+      readFile(file, input, counter, diagnostics);
+    } catch (const InputError& error) {
+      require(error.code() == Code::kExpansionTooLarge, "a file that was found cannot be read");
+    }
+    require(counter.bytes > 0, "a file that was found is empty when it is read");
+  }
+  pairFiles({&scan, 1}, {});
+}
+
+void checkLog(std::string_view bytes) {
+  const CheckpointOptions options;
+  LogSummary whole;
+  LogSummary chunked;
+  Diagnostics diagnostics;
+  const bool usable =
+      feed(*makeLogReader("log", true, options, whole, diagnostics), bytes, bytes.size());
+  feed(*makeLogReader("log", true, options, chunked, diagnostics), bytes, 1 + bytes.size() % 61);
+  require(encode(whole) == encode(chunked), "the result depends on how the log was cut");
+  std::vector<Run> runs;
+  if (usable) analyzeCheckpoints(runs, {&whole, 1}, {}, {}, options, diagnostics);
+}
+
+}  // namespace traceweld::fuzz

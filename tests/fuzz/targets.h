@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+// Each takes any bytes, and throws std::logic_error if a promise of the code under test is broken.
+namespace traceweld::fuzz {
+
+// A host trace, a zero byte, and a Kineto or Composer trace: the JSON splitter and its repairs,
+// the readers and the linker.
+void checkTraces(std::string_view bytes);
+// An input file: kinds, gzip, zip, tar, UTF-16 and pairing.
+void checkArchive(std::string_view bytes);
+// A log: every framework's lines, and joining them into checkpoints.
+void checkLog(std::string_view bytes);
+
+}  // namespace traceweld::fuzz
