@@ -87,16 +87,16 @@ void checkTraces(std::string_view bytes) {
   const std::size_t chunkBytes = 1 + bytes.size() % 997;
   Diagnostics diagnostics;
   RankTrace trace;
-  trace.host.emplace();
-  trace.device.emplace();
-  if (!feed(*makeHostReader(*trace.host, trace.strings, diagnostics, ReadFor::kExport), host,
+  trace.host.file = "host";
+  trace.device.file = "device";
+  if (!feed(*makeHostReader(trace.host, trace.strings, diagnostics, ReadFor::kExport), host,
             chunkBytes)) {
-    trace.host.reset();
+    trace.host = {};
   }
-  if (!feed(*makeKinetoReader(*trace.device, trace.strings, diagnostics), device, chunkBytes)) {
-    trace.device.reset();
+  if (!feed(*makeKinetoReader(trace.device, trace.strings, diagnostics), device, chunkBytes)) {
+    trace.device = {};
   }
-  if (trace.host || trace.device) checkLink(trace);
+  if (!trace.host.file.empty() || !trace.device.file.empty()) checkLink(trace);
   if (!host.empty()) return;
   std::vector<ComposerSummary> ranks;
   feed(*makeComposerReader("", ranks, diagnostics), device, chunkBytes);
@@ -128,7 +128,8 @@ void checkLog(std::string_view bytes) {
   const bool usable =
       feed(*makeLogReader("log", true, options, whole, diagnostics), bytes, bytes.size());
   feed(*makeLogReader("log", true, options, chunked, diagnostics), bytes, 1 + bytes.size() % 61);
-  require(encode(whole) == encode(chunked), "the result depends on how the log was cut");
+  require(encodeMessage(whole) == encodeMessage(chunked),
+          "the result depends on how the log was cut");
   std::vector<Run> runs;
   if (usable) analyzeCheckpoints(runs, {&whole, 1}, {}, {}, options, diagnostics);
 }

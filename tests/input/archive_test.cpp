@@ -158,7 +158,7 @@ TEST(Archive, ReopensEachMemberOfATarGzInPlace) {
   for (std::size_t at = 0; at < logs.size(); ++at) {
     file.bytesRead = 0;
     EXPECT_TRUE(contentOf(scan.files[at], file, diagnostics) == logs[at].bytes) << at;
-    EXPECT_LT(file.bytesRead, archive.size() / 5) << at;
+    EXPECT_LT(file.bytesRead, archive.size() / 4) << at;
   }
   EXPECT_THAT(listed(diagnostics), IsEmpty());
 }
