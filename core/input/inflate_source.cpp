@@ -25,10 +25,10 @@ const Bytef* bytesOf(const char* text) { return reinterpret_cast<const Bytef*>(t
 // zlib's data_type: 128 is set between blocks, 64 once the last block has begun.
 bool isBetweenBlocks(const z_stream& stream) { return (stream.data_type & (128 | 64)) == 128; }
 
-Damage damageOf(const z_stream& stream) {
+StreamDamage damageOf(const z_stream& stream) {
   const std::string_view message = stream.msg != nullptr ? stream.msg : "";
   const bool inTrailer = message == "incorrect data check" || message == "incorrect length check";
-  return inTrailer ? Damage::kChecksum : Damage::kCorrupt;
+  return inTrailer ? StreamDamage::kChecksum : StreamDamage::kCorrupt;
 }
 
 }  // namespace
@@ -114,7 +114,7 @@ std::size_t InflateSource::inflateInto(std::span<char> buffer) {
       startNextMember();
     } else if (status == Z_BUF_ERROR) {
       // Z_BLOCK can stop once at a block's end without progress; a second time is a real stall.
-      if (std::exchange(stalled, !hasInput)) end(Damage::kCut);
+      if (std::exchange(stalled, !hasInput)) end(StreamDamage::kCut);
     } else if (status != Z_OK) {
       end(damageOf(stream));
     } else if (keepsPoints_ && isBetweenBlocks(stream) && stream.avail_in < available) {
@@ -135,19 +135,20 @@ bool InflateSource::refill() {
 }
 
 void InflateSource::startNextMember() {
-  if (packing_ != Packing::kGzip) return end(Damage::kNone);
+  if (packing_ != Packing::kGzip) return end(StreamDamage::kNone);
   z_stream& stream = *stream_;
   // zlib reads the trailer only of a member whose header it read. Zeros are a tape's padding.
   std::size_t trailer = std::exchange(resumedInMember_, false) ? kGzipTrailerBytes : 0;
   for (;; ++stream.next_in, --stream.avail_in) {
-    if (stream.avail_in == 0 && !refill()) return end(trailer > 0 ? Damage::kCut : Damage::kNone);
+    if (stream.avail_in == 0 && !refill())
+      return end(trailer > 0 ? StreamDamage::kCut : StreamDamage::kNone);
     if (trailer > 0) {
       --trailer;
     } else if (*stream.next_in != 0) {
       break;
     }
   }
-  if (*stream.next_in != 0x1F) return end(Damage::kTrailingBytes);
+  if (*stream.next_in != 0x1F) return end(StreamDamage::kTrailingBytes);
   inflateReset2(&stream, kGzipWrapper);
 }
 
@@ -166,9 +167,9 @@ void InflateSource::noteAccessPoint() {
   std::erase(points_, nullptr);
 }
 
-void InflateSource::end(Damage damage) {
+void InflateSource::end(StreamDamage damage) {
   ended_ = true;
-  if (damage != Damage::kNone) damage_ = damage;
+  if (damage != StreamDamage::kNone) damage_ = damage;
 }
 
 std::string deflateWindow(std::string_view window) {

@@ -30,7 +30,7 @@ class ExpansionGuard {
 };
 
 // What is wrong with packed data. Whatever came before the damage can still be read.
-enum class Damage : std::uint8_t { kNone, kCut, kCorrupt, kChecksum, kTrailingBytes };
+enum class StreamDamage : std::uint8_t { kNone, kCut, kCorrupt, kChecksum, kTrailingBytes };
 
 // The content of a gzip or raw deflate stream. Reading on is cheap; reading backwards starts again
 // from an access point.
@@ -50,7 +50,7 @@ class InflateSource final : public ByteSource {
   void keepAccessPoints() { keepsPoints_ = true; }
   std::shared_ptr<const AccessPoint> pointBefore(std::uint64_t offset) const;
 
-  Damage damage() const { return damage_; }
+  StreamDamage damage() const { return damage_; }
   std::uint64_t position() const { return position_; }
   std::uint64_t packedPosition() const;
 
@@ -61,7 +61,7 @@ class InflateSource final : public ByteSource {
   bool refill();
   void startNextMember();
   void noteAccessPoint();
-  void end(Damage damage);
+  void end(StreamDamage damage);
 
   ByteSource& packed_;
   Packing packing_;
@@ -72,7 +72,7 @@ class InflateSource final : public ByteSource {
   std::vector<char> skipped_;
   std::uint64_t nextInput_ = 0;
   std::uint64_t position_ = 0;
-  Damage damage_ = Damage::kNone;
+  StreamDamage damage_ = StreamDamage::kNone;
   bool ended_ = false;
   bool resumedInMember_ = false;
   bool keepsPoints_ = false;

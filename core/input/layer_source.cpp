@@ -57,10 +57,10 @@ std::size_t LayerSource::read(std::uint64_t offset, std::span<char> buffer) {
   return bytes;
 }
 
-Damage LayerSource::damage() const {
-  if (inflater_ && inflater_->damage() != Damage::kNone) return inflater_->damage();
-  if (!inflater_ && slice_.isCut()) return Damage::kCut;
-  return checkedAll_ && crc_ != statedCrc_ ? Damage::kChecksum : Damage::kNone;
+StreamDamage LayerSource::damage() const {
+  if (inflater_ && inflater_->damage() != StreamDamage::kNone) return inflater_->damage();
+  if (!inflater_ && slice_.isCut()) return StreamDamage::kCut;
+  return checkedAll_ && crc_ != statedCrc_ ? StreamDamage::kChecksum : StreamDamage::kNone;
 }
 
 bool LayerSource::reportDamage(std::string_view file, Diagnostics& diagnostics) const {
@@ -69,18 +69,18 @@ bool LayerSource::reportDamage(std::string_view file, Diagnostics& diagnostics) 
     return concat(what, " at byte ", inflater_->packedPosition(), " of the compressed data.");
   };
   switch (damage()) {
-    case Damage::kNone:
+    case StreamDamage::kNone:
       return false;
-    case Damage::kCut:
+    case StreamDamage::kCut:
       diagnostics.add(Code::kArchiveTruncated, file, where("It ends"));
       break;
-    case Damage::kCorrupt:
+    case StreamDamage::kCorrupt:
       diagnostics.add(Code::kArchiveDamaged, file, where("Nothing could be read past the damage"));
       break;
-    case Damage::kTrailingBytes:
+    case StreamDamage::kTrailingBytes:
       diagnostics.add(Code::kArchiveDamaged, file, where("Bytes that are not gzip follow"));
       break;
-    case Damage::kChecksum:
+    case StreamDamage::kChecksum:
       diagnostics.add(Code::kChecksumMismatch, file);
       break;
   }

@@ -58,7 +58,7 @@ class LayerSource final : public ByteSource {
   bool reportDamage(std::string_view file, Diagnostics& diagnostics) const;
 
  private:
-  Damage damage() const;
+  StreamDamage damage() const;
 
   SliceSource slice_;
   std::optional<InflateSource> inflater_;

@@ -185,7 +185,7 @@ std::uint64_t measureData(ByteSource& zip, const Member& member, std::uint64_t d
   if (!member.isDeflated() || member.isEncrypted()) return lengthBeforeDescriptor(data);
   InflateSource content(data, Packing::kDeflate, {}, budget.expansion);
   content.size();
-  return content.damage() == Damage::kNone ? content.packedPosition() : Layer::kToTheEnd;
+  return content.damage() == StreamDamage::kNone ? content.packedPosition() : Layer::kToTheEnd;
 }
 
 // A descriptor has 12 to 24 bytes, and nothing reliable says which.

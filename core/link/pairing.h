@@ -30,10 +30,13 @@ struct TracePair {
   std::string pairedBy;                      // for the report: "pid", "user", ...; empty if alone
   std::optional<std::int64_t> chosenRank;    // the user's, which wins
   std::optional<std::int64_t> fallbackRank;  // where the Kineto trace turns out to state none
+  // The host trace is that of an earlier window, and may have gone on through this one. If the
+  // linker finds that it did not, the Kineto trace is simply alone.
+  bool hostIsShared = false;
 
   template <class Archive>
   void serialize(Archive& archive) {
-    archive(host, device, pairedBy, chosenRank, fallbackRank);
+    archive(host, device, pairedBy, chosenRank, fallbackRank, hostIsShared);
   }
 };
 
@@ -50,6 +53,7 @@ struct Pairing {
   }
 };
 
+// A wrong pair is worse than a gap: what the evidence leaves open stays alone, with a warning.
 Pairing pairFiles(std::span<const ScanResult> scans, std::span<const PairChoice> choices);
 
 }  // namespace traceweld

@@ -22,6 +22,15 @@ struct Outcome {
   bool isClean = false;
 };
 
+// Those count through the whole report.
+std::string withoutRankIds(std::string json) {
+  for (auto at = json.find("rank_id"); at != std::string::npos; at = json.find("rank_id", at + 1)) {
+    const std::size_t colon = json.find(':', at);
+    json.erase(colon, json.find_first_of(",}", colon) - colon);
+  }
+  return json;
+}
+
 Outcome analyze(MemoryFiles& files) {
   Job job;
   TaskRunner runner(files);
@@ -44,6 +53,7 @@ Outcome analyze(MemoryFiles& files) {
       writeRankTiming(json, result, rank);
     });
   }
+  for (std::string& run : outcome.runs) run = withoutRankIds(run);
   return outcome;
 }
 
