@@ -52,8 +52,9 @@ def test_repeated_windows_get_a_pair_each(tmp_path):
     assert recorded_steps(tmp_path, "rank-0.step-5.json.gz") == [5, 6]
 
 
-def test_traceweld_links_repeated_windows_with_every_option(tmp_path, analyze):
-    options = {"profile_memory": True, "with_stack": True, "cuda_sync_events": True, "gzip": True}
+@pytest.mark.parametrize("memory", [False, True])
+def test_traceweld_links_repeated_windows_with_every_option(tmp_path, analyze, memory):
+    options = {"profile_memory": memory, "with_stack": True, "cuda_sync_events": True, "gzip": True}
     train(Capture(1, 10, 0, 3, tmp_path, repeat=3, **options))
     assert linked_steps(analyze(tmp_path)) == [(0, [1, 2, 3]), (0, [4, 5, 6]), (0, [7])]
 
@@ -193,7 +194,8 @@ def test_losing_the_folder_does_not_stop_training(tmp_path, caplog, lost_at):
                 shutil.rmtree(tmp_path / "traces")
             capture.step()
     assert len(caplog.messages) == 1 and "training goes on" in caplog.text
-    assert not torch.autograd._profiler_enabled()
+    train(Capture(2, 4, trace_dir=tmp_path))
+    assert recorded_steps(tmp_path) == [2, 3]
 
 
 def test_outside_the_window_a_step_calls_nothing_of_pytorch(tmp_path):

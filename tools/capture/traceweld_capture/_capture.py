@@ -35,6 +35,7 @@ class Capture:
         profile_memory: bool = False,
         with_stack: bool = False,
         cuda_sync_events: bool = False,
+        all_threads: bool = True,
     ) -> None:
         self._schedule = Schedule(
             start_step, end_step, warmup_steps, active_steps, wait_steps, repeat
@@ -43,7 +44,7 @@ class Capture:
         for rank in self._ranks or ():
             require_integer("each of ranks", rank, 0)
         self._options = RecordingOptions(
-            gzip, record_shapes, profile_memory, with_stack, cuda_sync_events
+            gzip, record_shapes, profile_memory, with_stack, cuda_sync_events, all_threads
         )
         self.trace_dir = writable_folder("traces" if trace_dir is None else trace_dir)
         for kind in ("host", "device"):

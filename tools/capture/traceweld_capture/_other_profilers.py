@@ -16,6 +16,11 @@ def _instances(base: type) -> list[Any]:
     return [each for each in gc.get_referrers(*classes) if type(each) in classes]
 
 
+def any_is_recording() -> bool:
+    # The function knows only of this thread's profiler, the flag also of one for all threads.
+    return bool(torch.autograd._profiler_enabled() or torch.autograd.profiler._is_profiler_enabled)
+
+
 def another_holds_the_session(ours: object = None) -> bool:
     return any(
         each is not ours
@@ -32,7 +37,7 @@ def _another_is_unfinished() -> bool:
 
 
 def another_is_running() -> bool:
-    if torch.autograd._profiler_enabled():
+    if any_is_recording():
         return True
     if not _another_is_unfinished():
         return False

@@ -5,13 +5,14 @@ import mmap
 import shutil
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch.profiler import ExecutionTraceObserver, profile, record_function
 
-from ._other_profilers import another_holds_the_session, another_is_running
+from ._other_profilers import another_holds_the_session, another_is_running, any_is_recording
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class RecordingOptions:
     profile_memory: bool
     with_stack: bool
     cuda_sync_events: bool
+    all_threads: bool
 
 
 class Recording:
@@ -46,7 +48,7 @@ class Recording:
 
     def begin_step(self, step: int) -> None:
         if not self._started:
-            if torch.autograd._profiler_enabled():
+            if any_is_recording():
                 raise RuntimeError("another profiler is running")
             self._profiler.start_trace()
             self._started = True
@@ -76,7 +78,7 @@ class Recording:
 
     def _stop_profiler(self) -> None:
         session: Any = self._profiler.profiler
-        ended_by_another = self._started and not torch.autograd._profiler_enabled()
+        ended_by_another = self._started and not any_is_recording()
         if ended_by_another or another_holds_the_session(session):
             session.entered = False  # Or the next window would take it for a running one.
             raise RuntimeError("another profiler started inside the window")
@@ -117,16 +119,25 @@ def _register_observer(path: Path) -> ExecutionTraceObserver:
     return observer
 
 
+def _experimental_config(options: RecordingOptions) -> Any:
+    make = partial(
+        torch._C._profiler._ExperimentalConfig, enable_cuda_sync_events=options.cuda_sync_events
+    )
+    try:
+        # The observer sees every thread, such as a background save's, so Kineto should too.
+        # But it then records no allocator events.
+        return make(profile_all_threads=options.all_threads and not options.profile_memory)
+    except TypeError:
+        return make()  # A PyTorch from before that option.
+
+
 def _make_profiler(observer: ExecutionTraceObserver, options: RecordingOptions) -> profile:
-    experimental = None
-    if options.cuda_sync_events:
-        experimental = torch._C._profiler._ExperimentalConfig(enable_cuda_sync_events=True)
     # The default activities are all that this build supports: CPU, and CUDA or ROCm.
     return profile(
         record_shapes=options.record_shapes,
         profile_memory=options.profile_memory,
         with_stack=options.with_stack,
-        experimental_config=experimental,
+        experimental_config=_experimental_config(options),
         execution_trace_observer=observer,
     )
 
