@@ -109,6 +109,18 @@ TEST(DeepSpeed, ExtendsTheSaveOfTheTrainerAroundIt) {
   EXPECT_THAT(seconds(job.loads(), &Checkpoint::blocking), ElementsAre(9));
 }
 
+TEST(DeepSpeed, VersionsWithoutAStartOrAnEndLineNeverGiveZero) {
+  const Analyzed job = analyzeLog(R"(
+[2021-08-08 01:00:00,000] [INFO] [Rank 0] Saving model checkpoint: c/global_step1/model.pt
+[2021-08-08 01:00:09,000] [INFO] zero checkpoint saved c/global_step1/optim.pt
+[2021-08-08 02:00:09,000] [INFO] zero checkpoint saved c/global_step2/optim.pt
+[2021-08-08 03:00:00,000] [INFO] [Rank 0] [Torch] Checkpoint global_step3 is begin to save!
+[2021-08-08 04:00:00,000] [INFO] [Rank 0] [Torch] Checkpoint global_step4 is begin to save!
+)");
+  EXPECT_THAT(seconds(job.saves(), &Checkpoint::blocking), ElementsAre(9, -1, -1, -1));
+  EXPECT_EQ(job.totals().incompleteSaves, 1);
+}
+
 constexpr std::string_view kProfile =
     "FIT Profiler Report\n\n-----\n"
     "|  Action \t|  Mean duration (s)\t|  Num calls \t|  Total time (s) \t|  Percentage % "

@@ -69,6 +69,13 @@ TEST(Nemo, ReportsOverlapsAndAWriteThatNeverEnds) {
   EXPECT_TRUE(job.warning(Code::kCheckpointsOverlap));
 }
 
+TEST(Nemo, KeepsALaunchersLabelAcrossAProgressBar) {
+  const Analyzed job = analyzeLog(concat("3: Epoch 0: 1/9\rEpoch 0: 2/9", nemoSave(3, 1, 0, 1),
+                                         "3: Scheduled async checkpoint save for /a\n"));
+  ASSERT_EQ(job.saves().size(), 1U);
+  EXPECT_EQ(job.saves()[0].async, true);
+}
+
 TEST(Nemo, WarnsOfACutLine) {
   const Analyzed job = analyzeLog(nemoSave(0, 1, 0, 1) + "Global Checkpoint Save : Rank: 0 : Iter");
   EXPECT_EQ(job.saves().size(), 1U);

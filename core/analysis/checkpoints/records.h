@@ -14,6 +14,9 @@ namespace traceweld {
 
 enum class CheckpointKind : std::uint8_t { kSave, kLoad };
 
+// No save or load lasts longer. With times below kMaxTime, sums of a few of each cannot overflow.
+inline constexpr Nanos kLongestCheckpoint = kSecond * 3600 * 24 * 30;
+
 // From the most to the least trusted.
 enum class Basis : std::uint8_t { kStated, kDerived, kLowerBound, kUpperBound };
 

@@ -8,7 +8,8 @@ namespace {
 
 Maybe lengthOf(const TraceIdentity& trace) {
   return trace.firstTime && trace.lastTime
-             ? Maybe(std::max<Nanos>(*trace.lastTime - *trace.firstTime, 0))
+             ? Maybe(std::clamp<Nanos>(saturatingAdd(*trace.lastTime, -*trace.firstTime), 0,
+                                       kLongestCheckpoint))
              : Maybe();
 }
 
@@ -27,7 +28,8 @@ Maybe tracedTime(std::span<const TracePart> traces) {
 }  // namespace
 
 Period periodOf(const TraceIdentity& trace) {
-  if (!trace.firstUnixTime) return {};
+  if (!trace.firstUnixTime || *trace.firstUnixTime < 0 || *trace.firstUnixTime > kMaxTime)
+    return {};
   return {ClockKind::kUnix, *trace.firstUnixTime, *trace.firstUnixTime + lengthOf(trace).orZero()};
 }
 

@@ -121,6 +121,10 @@ Role roleOfAnnotation(std::string_view name, std::span<const std::string> patter
   return roleByUser(name, patterns);
 }
 
+bool isPlausible(Nanos start, Nanos duration) {
+  return start >= 0 && start <= kMaxTime && duration <= kLongestCheckpoint;
+}
+
 struct Span {
   ThreadId thread;
   Nanos start = 0;
@@ -138,7 +142,7 @@ void collect(const ThreadSlices<IdType>& slices, const StringPool& strings, cons
     if (!name) continue;
     Role& role = roles[name.index()];
     if (role == Role::kUnknown) role = roleOf(strings[name]);
-    if (role == Role::kNone) continue;
+    if (role == Role::kNone || !isPlausible(slices.start[id], slices.duration[id])) continue;
     spans.push_back({slices.thread[id], slices.start[id], slices.end(id), role,
                      Cursor(strings[name]).after("#").integer()});
   }
@@ -174,7 +178,8 @@ CheckpointRow rowOf(const Span& span, const DeviceTrace& device) {
   row.source = CheckpointSource::kTrace;
   row.kind = span.role == Role::kLoad ? CheckpointKind::kLoad : CheckpointKind::kSave;
   row.iteration = span.number;
-  const Maybe unixStart = device.unixTime(span.start);
+  Maybe unixStart = device.unixTime(span.start);
+  if (unixStart > kMaxTime) unixStart = {};
   row.start = unixStart.orElse(span.start);
   row.clock = unixStart ? ClockKind::kUnix : ClockKind::kTrace;
   row.duration = row.blocking = span.end - span.start;
@@ -234,10 +239,11 @@ std::vector<CheckpointRow> composerCheckpoints(const ComposerSummary& rank,
                        contains(callback, "Checkpointer") ||
                        roleByUser(span.name, spanPatterns) == Role::kSave;
     if ((!loads && !saves) || (span.duration && *span.duration < kShortestSave)) continue;
+    if (!isPlausible(span.unixStart, span.duration.value_or(0))) continue;
     CheckpointRow& row = rows.emplace_back();
     row.source = CheckpointSource::kComposer;
     row.kind = loads ? CheckpointKind::kLoad : CheckpointKind::kSave;
-    row.iteration = span.batch;
+    if (span.batch >= 0 && span.batch <= INT32_MAX) row.iteration = span.batch;
     row.start = span.unixStart;
     row.duration = row.blocking = span.duration;
     row.complete = span.duration.has_value();

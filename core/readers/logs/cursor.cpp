@@ -1,12 +1,12 @@
 #include "core/readers/logs/cursor.h"
 
+#include "core/analysis/checkpoints/records.h"
 #include "core/model/text.h"
 #include "core/model/time.h"
 
 namespace traceweld {
 namespace {
 
-constexpr Nanos kLongestDuration = kSecond * 3600 * 24 * 30;
 constexpr std::int64_t kLargestInteger = 1'000'000'000'000'000'000;
 
 bool endsLine(char c) { return c == '\n' || c == '\r'; }
@@ -63,7 +63,7 @@ Maybe Cursor::scaled(int scale) {
 
 Maybe Cursor::duration(int scale) {
   const Maybe value = scaled(scale);
-  return value <= kLongestDuration ? value : Maybe();
+  return value <= kLongestCheckpoint ? value : Maybe();
 }
 
 Maybe Cursor::unixTime() {

@@ -34,9 +34,10 @@ RowIndex begin(const Message& message, LogBuilder& log, CheckpointKind kind, std
   row.scope = RankScope::kJob;
   row.iteration = iterationOf(tag);
   row.path = log.text(tag);
-  const RowIndex index = log.add(message, row);
+  const RowIndex index = log.addSynchronous(message, row);
   log.stream(kDeepSpeed, kind).fileStarts.clear();
-  log.stream(kDeepSpeed, kind).echoes = 0;
+  log.stream(kDeepSpeed, kind).announced = false;
+  log.stream(kDeepSpeed, kind).startMissing = false;
   return index;
 }
 
@@ -45,8 +46,9 @@ RowIndex current(const Message& message, LogBuilder& log, CheckpointKind kind,
                  std::string_view tag) {
   if (const std::optional<RowIndex> latest = log.stream(kDeepSpeed, kind).latest) {
     const CheckpointRow& row = log[*latest];
-    const bool same = log.text(row.path) == tag || (kind == kSave && !row.complete) ||
-                      (row.iteration && row.iteration == iterationOf(tag));
+    const bool same = log.text(row.path) == tag ||
+                      (iterationOf(tag) && row.iteration ? row.iteration == iterationOf(tag)
+                                                         : kind == kSave && !row.complete);
     const bool stale = row.complete && log.since(row.end(), row, message) > kLongestPause;
     if (same && !(stale && kind == kLoad)) return *latest;
   }
@@ -54,7 +56,10 @@ RowIndex current(const Message& message, LogBuilder& log, CheckpointKind kind,
 }
 
 void end(CheckpointRow& row, const Message& message, LogBuilder& log) {
-  log.holdUntil(row, message, Basis::kDerived);
+  const bool sawStart = !log.stream(kDeepSpeed, row.kind).startMissing;
+  if (row.line != message.line) {
+    log.holdUntil(row, message, sawStart ? Basis::kDerived : Basis::kLowerBound);
+  }
   row.complete = true;
 }
 
@@ -69,10 +74,10 @@ void readTag(Message& message, LogBuilder& log) {
   bool joins = stream.latest && log.text(log[*stream.latest].path) == tag;
   if (joins && log[*stream.latest].complete) {
     const CheckpointRow& row = log[*stream.latest];
-    joins = stream.echoes == 0 && log.since(row.end(), row, message) < 5 * kSecond;
+    joins = !stream.announced && log.since(row.end(), row, message) < 5 * kSecond;
   }
   if (!joins) begin(message, log, kSave, tag);
-  log.stream(kDeepSpeed, kSave).echoes = 1;
+  log.stream(kDeepSpeed, kSave).announced = true;
 }
 
 void readFileStart(CheckpointKind kind, Message& message, LogBuilder& log) {
@@ -98,9 +103,16 @@ void readFileEnd(CheckpointKind kind, Message& message, LogBuilder& log) {
   log.holdUntil(row, message, Basis::kLowerBound);
 }
 
-// In newer versions this is the only sign of the end.
+// In the oldest versions this is the only sign of the start.
+void readModelFile(Message& message, LogBuilder& log) {
+  current(message, log, kSave, tagOf(message.text.word()));
+}
+
+// In the oldest and the newest versions this is the only sign of the end.
 void readShardSaved(Message& message, LogBuilder& log) {
-  end(log[current(message, log, kSave, tagOf(message.text.word()))], message, log);
+  CheckpointRow& row = log[current(message, log, kSave, tagOf(message.text.word()))];
+  if (row.line == message.line) log.stream(kDeepSpeed, kSave).startMissing = true;
+  end(row, message, log);
 }
 
 }  // namespace
@@ -109,6 +121,7 @@ LogRules deepSpeedRules() {
   return {{"[Torch] Checkpoint ", readTag},
           {"[Torch] Saving ", std::bind_front(readFileStart, kSave)},
           {"[Torch] Saved ", std::bind_front(readFileEnd, kSave)},
+          {"Saving model checkpoint: ", readModelFile},
           {"zero checkpoint saved ", readShardSaved},
           {"[Torch] Loading checkpoint from ", std::bind_front(readFileStart, kLoad)},
           {"[Torch] Begin Load checkpoint from ", std::bind_front(readFileStart, kLoad)},

@@ -27,13 +27,16 @@ void readSaving(Message& message, LogBuilder& log) {
   // With a second handler, or on a second node, the line comes again.
   if (const std::optional<RowIndex> latest = log.stream(kHuggingFace, kSave).latest) {
     const CheckpointRow& other = log[*latest];
-    if (other.path == row.path &&
-        (!other.complete || other.start == row.start ||
-         (row.iteration && !(log.since(other.end(), other, message) > 60 * kSecond)))) {
-      return;
-    }
+    const bool muchLater = log.since(other.end(), other, message) > 60 * kSecond;
+    const bool repeats = row.iteration ? !muchLater : !other.complete || other.start == row.start;
+    if (other.path == row.path && repeats) return;
   }
-  log.add(message, row);
+  log.addSynchronous(message, row);
+}
+
+void readTrainingEnd(Message& /*message*/, LogBuilder& log) {
+  const std::optional<RowIndex> latest = log.stream(kHuggingFace, kSave).latest;
+  if (latest) log[*latest].complete = true;
 }
 
 void readFileSaved(Message& message, LogBuilder& log) {
@@ -84,6 +87,7 @@ void readTrainingStart(Message& message, LogBuilder& log) {
 
 LogRules huggingFaceRules() {
   return {{"***** Running training *****", readTrainingStart},
+          {"Training completed. Do not forget", readTrainingEnd},
           {"Saving model checkpoint to ", readSaving},
           {"Configuration saved in", readFileSaved},
           {"Model weights saved in", readFileSaved},

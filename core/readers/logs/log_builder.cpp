@@ -82,6 +82,14 @@ RowIndex LogBuilder::add(const Message& message, const CheckpointRow& row) {
   return job_.rows.size() - 1;
 }
 
+RowIndex LogBuilder::addSynchronous(const Message& message, const CheckpointRow& row) {
+  const std::optional<RowIndex> previous = stream(row.source, row.kind, row.stream).latest;
+  const std::size_t jobs = summary_.jobs.size();
+  const RowIndex index = add(message, row);
+  if (previous && summary_.jobs.size() == jobs) job_.rows[*previous].complete = true;
+  return index;
+}
+
 RowIndex LogBuilder::addAmongPeers(const Message& message, CheckpointRow row) {
   const LogStream& before = stream(row.source, row.kind, row.stream);
   const bool follows = before.latest && isPeer(job_.rows[*before.latest], row);
@@ -144,7 +152,7 @@ Maybe LogBuilder::since(Maybe time, const CheckpointRow& row, const Message& mes
   if (now.kind == ClockKind::kTimeOfDay && elapsed < -kDay / 2) elapsed += kDay;
   if (now.relayed && elapsed < kShortestRelayed) return {};
   // A clock that is cut to the second can seem to go back.
-  if (elapsed <= -kSecond || elapsed > 30 * kDay) return {};
+  if (elapsed <= -kSecond || elapsed > kLongestCheckpoint) return {};
   return std::max<Nanos>(elapsed, 0);
 }
 

@@ -55,9 +55,11 @@ struct LogStream {
   RowQueue untimed;  // their figure is yet to be printed
   std::optional<RowIndex> latest;
   std::optional<RowIndex> finished;
-  std::uint32_t peer = 0;    // how many rows before the latest are of the same event
-  std::uint32_t echoes = 0;  // lines to come that repeat what is known
-  bool shared = false;       // several ranks print to it
+  std::uint32_t peer = 0;     // how many rows before the latest are of the same event
+  std::uint32_t echoes = 0;   // lines to come that repeat what is known
+  bool announced = false;     // a line has told something of the next event, or named the latest
+  bool startMissing = false;  // the latest row began at a line from its middle
+  bool shared = false;        // several ranks print to it
   std::uint32_t host = 0;
   std::map<std::uint64_t, Nanos> fileStarts;
 };
@@ -72,6 +74,8 @@ class LogBuilder {
   CheckpointRow draft(const Message& message, CheckpointSource source, CheckpointKind kind);
   // Starts a new job first if the row's iteration goes back.
   RowIndex add(const Message& message, const CheckpointRow& row);
+  // For a format whose end line can be missing: a save has returned if its job begins another.
+  RowIndex addSynchronous(const Message& message, const CheckpointRow& row);
   // For lines that several processes print under one label: gives each its own stream number.
   RowIndex addAmongPeers(const Message& message, CheckpointRow row);
   CheckpointRow& operator[](RowIndex row) { return job_.rows[row]; }

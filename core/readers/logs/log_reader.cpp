@@ -11,6 +11,7 @@ namespace traceweld {
 namespace {
 
 constexpr std::size_t kLongestHalfLine = 4 << 10;  // on each side of a phrase
+constexpr std::size_t kLabelBytes = 64;
 constexpr std::size_t kLookBack = 64 << 10;
 constexpr std::size_t kLookAhead = 256 << 10;  // holds a timer block of 4,096 ranks
 constexpr std::size_t kPiece = 128 << 10;
@@ -111,6 +112,11 @@ class LogReader final : public ChunkReader {
     message.clock = stampOf(message.prefix);
     message.origin = originOfPrefix(message.prefix);
     message.earlier = text.substr(floor, at - prefix.size() - floor);
+    if (message.origin.stream == 0 && message.earlier.ends_with('\r')) {
+      // srun labels a line only once, however often a progress bar returns to its start.
+      std::string_view start = message.earlier.substr(message.earlier.rfind('\n') + 1, kLabelBytes);
+      message.origin = originOfPrefix(takeFirstLine(start));
+    }
     message.later = text.substr(end + rest.size(), kLookAhead - 2 * kLongestHalfLine);
     const bool repeated = contains(message.text.rest(), "x across cluster]");
 

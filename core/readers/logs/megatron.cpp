@@ -1,6 +1,9 @@
 // The messages of Megatron-LM, Megatron-Bridge and Megatron-DeepSpeed.
 #include "core/readers/logs/megatron.h"
 
+#include <tuple>
+#include <utility>
+
 #include "core/model/text.h"
 
 namespace traceweld {
@@ -50,8 +53,11 @@ void readSaving(Message& message, LogBuilder& log) {
   // One that has not ended by now went on in the background, or never will end.
   if (const std::optional<RowIndex> unfinished = before.open.take())
     before.writing.push(*unfinished);
-  row.overlaps = !before.writing.empty() && log[before.writing.rows().back()].async == true &&
-                 log[before.writing.rows().back()].iteration < row.iteration;
+  const bool warned = std::exchange(before.announced, false);
+  if (!before.writing.empty()) {
+    const CheckpointRow& pending = log[before.writing.rows().back()];
+    row.overlaps = (warned || pending.async == true) && pending.iteration < row.iteration;
+  }
 
   const megatron::Step step = megatron::latestStep(message, log);
   if (!row.start && step.clock && step.iteration == row.iteration) {
@@ -114,6 +120,10 @@ void readSaved(Message& message, LogBuilder& log) {
   }
 }
 
+void readOverlapWarning(Message& /*message*/, LogBuilder& log) {
+  streamOf(log, kSave).announced = true;
+}
+
 // The wait that follows is part of no figure.
 void readWaiting(Message& /*message*/, LogBuilder& log) {
   for (const RowIndex row : streamOf(log, kSave).writing.rows()) {
@@ -162,7 +172,9 @@ void readLoaded(Message& message, LogBuilder& log) {
   row.unconfirmed = false;
 }
 
-void readNothingToLoad(Message& /*message*/, LogBuilder& log) { streamOf(log, kLoad).echoes = 1; }
+void readNothingToLoad(Message& /*message*/, LogBuilder& log) {
+  streamOf(log, kLoad).announced = true;
+}
 
 void readMilestone(Message& message, LogBuilder& log) {
   const std::optional<FoundClock> found = findClock(message.text.rest());
@@ -193,6 +205,7 @@ LogRules megatronRules() {
           {"successfully saved checkpoint", readSaved},
           {"successfully saved local checkpoint", readSaved},
           {"Unfinalized async checkpoint saves", readWaiting},
+          {"Starting a checkpoint save before previous", readOverlapWarning},
           {"Checkpoint Save GB:", readSize},
           {"loading checkpoint from ", readLoading},
           {"loading distributed checkpoint from ", readLoading},

@@ -120,7 +120,7 @@ void readLoadTimer(Message& message, LogBuilder& log) {
   LogStream& stream = streamOf(log, kLoad);
   std::optional<RowIndex> index =
       stream.untimed.take([&](RowIndex row) { return row == stream.latest; });
-  if (!index && std::exchange(stream.echoes, 0) > 0) return;
+  if (!index && std::exchange(stream.announced, false)) return;
   if (!index) {
     CheckpointRow row = megatron::draft(message, log, kLoad);
     row.unconfirmed = true;

@@ -148,6 +148,12 @@ bool finishWrite(const Message& message, LogBuilder& log, std::string_view path,
 void readWritten(Message& message, LogBuilder& log) {
   const Maybe iteration = message.text.integer();
   const std::string_view path = message.text.after("to ").rest();
+  if (!saves(message, log).latest) {
+    CheckpointRow row = draft(message, log, kSave);
+    row.start = {};
+    const RowIndex index = log.add(message, row);
+    saves(message, log).open.push(index);
+  }
   // A model conversion does not announce its write, and waits for it at once.
   if (LogStream& stream = saves(message, log); stream.writing.empty() && !stream.open.empty()) {
     const RowIndex index = *stream.open.take();
