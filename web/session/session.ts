@@ -89,6 +89,8 @@ export class Session extends Observable<SessionState> {
 
   cancel(): void {
     this.#stop();
+    // A job has yet to give its finished ranks. Without one there is nothing to wait for.
+    if (!this.state.job) this.update({ activity: null });
     this.#notices.show({ severity: "note", text: "Cancelled." });
   }
 

@@ -66,6 +66,7 @@ export function App({ session, notices, exporter, setAttribute, ...props }: AppP
   const startOver = () => {
     exporter.cancelAll();
     session.reset();
+    setAttribute("view", "overview");
   };
 
   return (

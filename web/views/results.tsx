@@ -10,7 +10,7 @@ import { Nothing } from "../widgets/layout";
 import { Actions } from "./actions";
 import { CheckpointsView } from "./checkpoints";
 import { CollectivesView } from "./collectives";
-import { ReportContext, type ReportContextValue, type Scope, type ViewName } from "./context";
+import { ReportContext, type ReportContextValue, type Scope, useReport, type ViewName } from "./context";
 import { FilesView } from "./files";
 import { MemoryView } from "./memory";
 import { OperatorsView } from "./operators";
@@ -167,7 +167,8 @@ function Tabs({
 
 /** A report that was edited by hand may break one view. The others still work. */
 function Guard({ children }: { children: ComponentChildren }) {
-  const [error] = useErrorBoundary() as [unknown, unknown];
+  const [error, retry] = useErrorBoundary() as [unknown, () => void];
+  useLayoutEffect(() => retry, [useReport().report]);
   return error ? (
     <Nothing>This part of the report cannot be shown: {messageOf(error)}</Nothing>
   ) : (
