@@ -67,8 +67,7 @@ function linking({ ranks, warnings }: Report): Answer {
         : lacking,
     tone: isWhole && unfit === 0 ? "good" : "warning",
     lines: [
-      sum("host_ops") > 0 &&
-        `${outOf(sum("host_ops_timed"), sum("host_ops"))} host operators timed.`,
+      sum("host_ops") > 0 && `${outOf(sum("host_ops_timed"), sum("host_ops"))} operators timed.`,
       sum("device_ops") > 0 &&
         `${outOf(sum("device_ops_linked"), sum("device_ops"))} device events linked.`,
       unfit > 0 && `${plural(unfit, "rank")} not fit for timing analysis.`,
@@ -143,7 +142,7 @@ function checkpointCost(report: Report): Answer {
   };
 }
 
-function problems({ warnings }: Report): Answer {
+function problems({ warnings, findings }: Report): Answer {
   const [errors = 0, cautions = 0, notes = 0] = ["error", "warning", "note"].map(
     (wanted) => warnings.filter(({ severity }) => severity === wanted).length,
   );
@@ -152,12 +151,14 @@ function problems({ warnings }: Report): Answer {
     cautions > 0 && plural(cautions, "warning"),
   ];
   return {
-    headline: counts.filter(Boolean).join(", ") || "Nothing",
+    headline: counts.filter(Boolean).join(", ") || "No warnings",
     tone: errors > 0 ? "error" : cautions > 0 ? "warning" : "good",
     lines: [
       errors + cautions > 0
         ? "Each is listed below, with what to do."
-        : "The files gave no error or warning.",
+        : findings.length > 0
+          ? "The findings below tell where time is lost."
+          : "Nothing is wrong with these files.",
       notes > 0 && `${plural(notes, "note")}.`,
     ],
   };

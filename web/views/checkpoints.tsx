@@ -42,11 +42,7 @@ export function CheckpointsView() {
   return (
     <>
       {picker}
-      {!scope && (
-        <Nothing>
-          No save or load was found. Add the job’s log, or describe its lines below.
-        </Nothing>
-      )}
+      {!scope && <Nothing>No save or load was found in these files.</Nothing>}
       {totals && <Totals totals={totals} />}
       {findings.length > 0 && (
         <Section title="Findings">
@@ -206,8 +202,8 @@ function SlowSavers({ slow }: { slow: SlowSaver[] }) {
 }
 
 function Advice({ totals: { advice, interval_s } }: { totals: CheckpointTotals }) {
-  const { options } = useReport();
-  if (!advice) return null;
+  const { job, options } = useReport();
+  if (!advice || (!job && advice.mtbf_hours === null)) return null;
   const { best_interval_iterations: iterations, mtbf_hours: hours } = advice;
   return (
     <Section
@@ -246,7 +242,8 @@ function Advice({ totals: { advice, interval_s } }: { totals: CheckpointTotals }
 }
 
 function OwnFormat() {
-  const { options } = useReport();
+  const { job, options } = useReport();
+  if (!job) return null;
   return (
     <Section
       title="Your own format"

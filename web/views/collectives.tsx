@@ -46,7 +46,7 @@ const REASONS: Record<UnmatchedRow["reason"], string> = {
 };
 
 export function CollectivesView() {
-  const { report, options } = useReport();
+  const { report } = useReport();
   const { scope, ranks, picker } = useScope([...report.timing, ...report.stragglers]);
   const timing = report.timing.find(isIn(scope));
   const stragglers = report.stragglers.filter(isIn(scope));
@@ -64,27 +64,35 @@ export function CollectivesView() {
       )}
       {hasCollectives && <Waiting ranks={ranks} />}
       {hasCollectives && timing && <CollectiveTables timing={timing} />}
-      <Section title="Collective settings">
-        <OptionsForm
-          submitLabel="Apply"
-          read={(form) => ({
-            collectivePatterns: fieldLines(form, "patterns"),
-            correctClocks: form.has("clocks"),
-          })}
-        >
-          <label class="choice wide">
-            <input type="checkbox" name="clocks" defaultChecked={options.correctClocks ?? true} />
-            Correct the ranks’ clocks
-          </label>
-          <PatternsField
-            label="More kernel names that are communication, one a line"
-            name="patterns"
-            patterns={options.collectivePatterns}
-            example="my_all_reduce"
-          />
-        </OptionsForm>
-      </Section>
+      <Settings />
     </>
+  );
+}
+
+function Settings() {
+  const { job, options } = useReport();
+  if (!job) return null;
+  return (
+    <Section title="Collective settings">
+      <OptionsForm
+        submitLabel="Apply"
+        read={(form) => ({
+          collectivePatterns: fieldLines(form, "patterns"),
+          correctClocks: form.has("clocks"),
+        })}
+      >
+        <label class="choice wide">
+          <input type="checkbox" name="clocks" defaultChecked={options.correctClocks ?? true} />
+          Correct the ranks’ clocks
+        </label>
+        <PatternsField
+          label="More kernel names that are communication, one a line"
+          name="patterns"
+          patterns={options.collectivePatterns}
+          example="my_all_reduce"
+        />
+      </OptionsForm>
+    </Section>
   );
 }
 
@@ -119,10 +127,7 @@ function Stragglers({
       {stragglers.slice(0, LISTED_STRAGGLERS).map((straggler) => (
         <div class="panel straggler">
           <p class="finding">
-            <strong>
-              {rankName(straggler.rank)} kept the others waiting for{" "}
-              {formatMicroseconds(straggler.delay_us)}
-            </strong>
+            <strong>{rankName(straggler.rank)}</strong>
             <span class="links">{timelineOf(straggler)}</span>
           </p>
           <p>{straggler.evidence}</p>
@@ -200,10 +205,7 @@ function Waiting({ ranks }: { ranks: Rank[] }) {
           ),
           word("Corrected", ({ clock }) => clock && (clock.applied ? "yes" : "no")),
         ]}
-        footnote={
-          reference != null &&
-          `Clock offsets are from rank ${reference}. One that is within its uncertainty is not corrected.`
-        }
+        footnote={reference != null && `Clock offsets are from rank ${reference}.`}
       />
     </Section>
   );

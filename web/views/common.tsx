@@ -108,7 +108,7 @@ export function OptionsForm(props: {
 }) {
   const { job, changeOptions } = useReport();
   const [problem, setProblem] = useState<string | null>(null);
-  if (!job) return <p class="muted">To change this, load the traces and logs themselves.</p>;
+  if (!job) return null;
   const apply = async (form: HTMLFormElement | null) => {
     if (!form?.reportValidity()) return;
     try {

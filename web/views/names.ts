@@ -51,5 +51,5 @@ export function boundSign(basis: Basis | null): string {
 }
 
 export function formatBound(seconds: Figure, basis: Basis | null): string {
-  return seconds == null ? UNKNOWN : boundSign(basis) + formatSeconds(seconds);
+  return (seconds ? boundSign(basis) : "") + formatSeconds(seconds);
 }

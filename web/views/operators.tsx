@@ -46,6 +46,9 @@ export function OperatorsView() {
           nameOf={(choice) => (choice ? rankName(choice.rank) : "All, summed")}
           onChoose={(choice) => setRankId(choice?.id ?? null)}
         />
+        {!rank && detailed.length > 0 && (
+          <span class="muted">Choose a rank for medians and percentiles.</span>
+        )}
       </div>
       {operators.rows.length > 0 && (
         <Section

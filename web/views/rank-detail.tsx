@@ -11,8 +11,9 @@ import { LinkAccount } from "./link-account";
 import { rankName } from "./names";
 
 export function RankDetail({ ranks }: { ranks: Rank[] }) {
-  const { rankId, setRank } = useReport();
-  const rank = ranks.find(({ id }) => id === rankId) ?? ranks[0];
+  const { report, rankId, setRank } = useReport();
+  const withId = (wanted?: number | null) => ranks.find(({ id }) => id === wanted);
+  const rank = withId(rankId) ?? withId(report.stragglers[0]?.rank_id) ?? ranks[0];
   if (!rank) return null;
   const process = [
     rankName(rank.rank),

@@ -10,7 +10,13 @@ import { Nothing } from "../widgets/layout";
 import { Actions } from "./actions";
 import { CheckpointsView } from "./checkpoints";
 import { CollectivesView } from "./collectives";
-import { ReportContext, type ReportContextValue, type Scope, useReport, type ViewName } from "./context";
+import {
+  ReportContext,
+  type ReportContextValue,
+  type Scope,
+  useReport,
+  type ViewName,
+} from "./context";
 import { FilesView } from "./files";
 import { MemoryView } from "./memory";
 import { OperatorsView } from "./operators";

@@ -10,7 +10,7 @@ const threeDigits = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3
 type Unit = [name: string, size: number, from?: number];
 const TIME_UNITS: Unit[] = [
   ["h", 3600e6, 7200e6],
-  ["min", 60e6, 120e6],
+  ["min", 60e6, 300e6],
   ["s", 1e6],
   ["ms", 1e3],
   ["µs", 1],

@@ -108,7 +108,8 @@ export function HeatMap(props: {
 
 function longSideAcross(data: HeatData): HeatData {
   const { columns, rows, cells } = data;
-  if (rows.labels.length <= Math.max(columns.labels.length, 16)) return data;
+  if (columns.labels.length > 1 && rows.labels.length <= Math.max(columns.labels.length, 16))
+    return data;
   return {
     columns: rows,
     rows: columns,

@@ -6,7 +6,7 @@ const LONGEST = 64;
  */
 export function shortName(name: string): string {
   if (name.length <= LONGEST) return name;
-  const short = /^void |::.*[<(]/.test(name.slice(0, 200)) ? shortSignature(name) : name;
+  const short = /^void |^\w+\(|::.*[<(]/.test(name.slice(0, 200)) ? shortSignature(name) : name;
   if (short.length <= LONGEST) return short;
   const tail = short.includes(".py(") ? LONGEST - 12 : 16;
   return `${short.slice(0, LONGEST - tail - 1)}…${short.slice(-tail)}`;
