@@ -13,9 +13,11 @@ endif()
 # traceweld.cjs and traceweld.wasm. The script is handed a compiled module and touches nothing of
 # its surroundings, so the same one serves Web Workers and Node.
 add_executable(engine ${bindings})
-set_target_properties(engine PROPERTIES OUTPUT_NAME traceweld SUFFIX .cjs)
+set_target_properties(engine PROPERTIES OUTPUT_NAME traceweld SUFFIX .cjs
+  LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/imports.js")
 target_link_libraries(engine PRIVATE traceweld_core embind)
 target_link_options(engine PRIVATE
+  "--js-library=${CMAKE_CURRENT_SOURCE_DIR}/imports.js"
   -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm
   -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)

@@ -55,7 +55,7 @@ std::string_view baseName(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
 }
 
-std::string folderOf(std::string_view path) {
+std::string parentFolder(std::string_view path) {
   path = withoutTrailingSlashes(path);
   const std::size_t slash = path.rfind('/');
   if (slash == std::string_view::npos) return ".";

@@ -22,7 +22,7 @@ std::string explain(const InputError& error);
 std::string joinPath(std::string_view folder, std::string_view name);
 std::string_view baseName(std::string_view path);
 // "." for a bare name.
-std::string folderOf(std::string_view path);
+std::string parentFolder(std::string_view path);
 
 // Empty if the path leads nowhere.
 std::optional<PathStatus> statusIfPresent(FileSystem& files, const std::string& path);

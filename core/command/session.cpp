@@ -74,7 +74,7 @@ bool Session::isInput(const std::string& path) {
 void Session::checkOutputFile(const std::string& path) {
   if (path.empty() || path == "-") return;
   try {
-    platform_.files().status(folderOf(path));
+    platform_.files().status(parentFolder(path));
     if (isInput(path)) throw UsageError(concat(path, " is an input, and will not be overwritten"));
   } catch (const FileError& error) {
     throw CommandError(concat("cannot write ", path, ": ", error.what()));

@@ -20,5 +20,6 @@ add_executable(traceweld main.cpp)
 target_include_directories(traceweld SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(traceweld PRIVATE native_platform)
 if(TRACEWELD_STATIC AND NOT APPLE)
-  target_link_options(traceweld PRIVATE -static)
+  # libstdc++ refers to the thread functions weakly, which alone takes none from libc.a.
+  target_link_options(traceweld PRIVATE -static "LINKER:--undefined-glob=*pthread_*")
 endif()

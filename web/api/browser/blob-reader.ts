@@ -1,53 +1,89 @@
 import { messageOf, type Reader, type ReadFailure } from "../worker/engine.ts";
+import { askAgainAfter, suspension } from "./suspension.ts";
 
 declare class FileReaderSync {
   readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
 
-const LARGEST_SLICE = 8 * 2 ** 20;
+const LARGEST_SLICE = 16 * 2 ** 20;
+/** Read in sequence before the rest is streamed. A look at a file's head is less. */
+const BYTES_BEFORE_STREAMING = 2 ** 19;
 
 /**
- * Each read of a Blob is a round trip to the browser's own process, so slices double while the
- * reading is sequential. A look at a file's head stays small.
+ * A synchronous read of a Blob is a round trip to the browser's own process, during which nothing
+ * is parsed. So a long sequential read becomes a stream, which that process fills meanwhile; or,
+ * where the module cannot wait for one, slices that double in size.
  */
 export class BlobReader implements Reader {
   readonly size: number;
   readonly #blob: Blob;
   #slice = new Uint8Array();
   #sliceStart = 0;
+  #sequenceStart = 0;
+  /** Goes on from the end of the slice. */
+  #stream: ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>> | undefined;
+  #streamFailed = false;
+  /** How much of the buffer was filled before the read had to wait. */
+  #filled = 0;
 
   constructor(blob: Blob) {
     this.size = blob.size;
     this.#blob = blob;
   }
 
-  read(offset: number, buffer: Uint8Array): number | ReadFailure {
+  read(offset: number, buffer: Uint8Array): number | null | ReadFailure {
     const end = Math.max(offset, Math.min(offset + buffer.length, this.size));
-    try {
-      for (let at = offset; at < end;) {
-        const sliceEnd = this.#sliceStart + this.#slice.length;
-        if (at < this.#sliceStart || at >= sliceEnd) this.#load(at, end - at, at === sliceEnd);
-        const part = this.#slice.subarray(at - this.#sliceStart, end - this.#sliceStart);
-        if (part.length === 0) return { changed: true, reason: "it became shorter" };
-        buffer.set(part, at - offset);
-        at += part.length;
+    let at = offset + this.#filled;
+    this.#filled = 0;
+    while (at < end) {
+      const sliceEnd = this.#sliceStart + this.#slice.length;
+      if (at === sliceEnd && this.#shouldStream(end)) {
+        this.#filled = at - offset;
+        return askAgainAfter(this.#takeFromStream(at));
       }
-    } catch (error) {
-      // Browsers give this one error for a file that was written to after it was picked.
-      const changed = error instanceof DOMException && error.name === "NotReadableError";
-      return { changed, reason: changed ? "" : messageOf(error) };
+      if (at < this.#sliceStart || at >= sliceEnd) {
+        const failure = this.#readSlice(at, end, at === sliceEnd);
+        if (failure) return failure;
+      }
+      const part = this.#slice.subarray(at - this.#sliceStart, end - this.#sliceStart);
+      buffer.set(part, at - offset);
+      at += part.length;
     }
     return end - offset;
   }
 
   close(): void {
-    this.#slice = new Uint8Array();
+    this.#stream?.cancel().catch(() => undefined);
+    this.#stream = undefined;
   }
 
-  #load(start: number, neededBytes: number, isSequential: boolean): void {
-    const ahead = isSequential ? Math.min(2 * this.#slice.length, LARGEST_SLICE) : 0;
-    const part = this.#blob.slice(start, start + Math.max(neededBytes, ahead));
-    this.#slice = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
+  #shouldStream(end: number): boolean {
+    const isLong = end - this.#sequenceStart >= BYTES_BEFORE_STREAMING;
+    return suspension !== undefined && isLong && !this.#streamFailed;
+  }
+
+  async #takeFromStream(start: number): Promise<void> {
+    this.#stream ??= this.#blob.slice(start).stream().getReader();
+    const chunk = await this.#stream.read().catch(() => undefined);
+    // A stream's error does not tell the cause; that of the synchronous read which follows does.
+    this.#streamFailed = !chunk?.value;
+    this.#slice = chunk?.value ?? new Uint8Array();
     this.#sliceStart = start;
+  }
+
+  #readSlice(start: number, end: number, isSequential: boolean): ReadFailure | undefined {
+    this.close();
+    if (!isSequential) this.#sequenceStart = start;
+    const ahead = Math.min(start - this.#sequenceStart, LARGEST_SLICE);
+    try {
+      const part = this.#blob.slice(start, Math.max(end, start + ahead));
+      this.#slice = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
+      this.#sliceStart = start;
+      return this.#slice.length > 0 ? undefined : { changed: true, reason: "it became shorter" };
+    } catch (error) {
+      // Browsers give this one error for a file that was written to after it was picked.
+      const changed = error instanceof DOMException && error.name === "NotReadableError";
+      return { changed, reason: changed ? "" : messageOf(error) };
+    }
   }
 }

@@ -10,8 +10,8 @@ export interface ReadFailure {
 
 export interface Reader {
   size: number;
-  /** Fills the buffer; gives fewer bytes only at the end of the file. */
-  read(offset: number, buffer: Uint8Array): number | ReadFailure;
+  /** Fills the buffer; gives fewer bytes only at the end of the file. Null: ask again after a wait. */
+  read(offset: number, buffer: Uint8Array): number | null | ReadFailure;
   close(): void;
 }
 
@@ -28,10 +28,14 @@ export interface Coordinator {
   csvArchive(): Bytes[] | Error;
 }
 
+/** Work for `_performStep`, after which `takeResult` gives a Value. */
+export type Step<Value> = number & { readonly gives?: Value };
+
 export interface Runner {
-  run(request: Bytes): Bytes | Error;
-  openExport(request: Bytes): Error | undefined;
-  nextExportPiece(): Bytes | null | Error;
+  run(request: Bytes): Step<Bytes>;
+  openExport(request: Bytes): Step<undefined>;
+  nextExportPiece(): Step<Bytes | null>;
+  takeResult(): unknown;
   exportReport(): Bytes;
 }
 
@@ -39,10 +43,16 @@ export interface Engine {
   HEAPU8: Uint8Array;
   Coordinator: new () => Coordinator;
   Runner: new (openInput: (input: number) => Reader | ReadFailure) => Runner;
+  _performStep: (step: number) => void;
 }
 
-export function startEngine<Bound extends Engine>(module: WebAssembly.Module): Promise<Bound> {
+/** `awaitBytes` is what the module calls when a reader answers null. */
+export function startEngine<Bound extends Engine>(
+  module: WebAssembly.Module,
+  awaitBytes: object = () => undefined,
+): Promise<Bound> {
   return createEngine({
+    awaitBytes,
     instantiateWasm: (imports, receive) => {
       receive(new WebAssembly.Instance(module, imports), module);
       return {};

@@ -1,5 +1,14 @@
 // A worker's side of the protocol.
-import type { Calls, Listing, Request, Response, Source, Sources } from "../protocol.ts";
+import type {
+  Calls,
+  Listing,
+  Payload,
+  Request,
+  Response,
+  Result,
+  Source,
+  Sources,
+} from "../protocol.ts";
 import {
   messageOf,
   orThrow,
@@ -7,6 +16,7 @@ import {
   type Engine,
   type Reader,
   type ReadFailure,
+  type Step,
 } from "./engine.ts";
 
 const LEAST_READ_NOTICE_INTERVAL_MS = 50;
@@ -16,9 +26,20 @@ export interface WorkerScope<Bound extends Engine> {
   post(response: Response, transfer: ArrayBuffer[]): void;
   open(source: Source): Reader | ReadFailure;
   listPaths(engine: Bound, paths: string[]): Listing;
+  /** Where the module can wait for a reader; without it, no reader may answer null. */
+  suspension?: Suspension | undefined;
 }
 
-type Handlers = Omit<Calls, "start">;
+export interface Suspension {
+  awaitBytes: object;
+  makeAwaitable(call: (step: number) => void): (step: number) => Promise<void>;
+}
+
+type Handlers = {
+  [Name in Exclude<keyof Calls, "start">]: (
+    payload: Payload<Name>,
+  ) => Result<Name> | Promise<Result<Name>>;
+};
 
 function withReadNotices(reader: Reader, notify: (bytes: number) => void): Reader {
   let unnoticed = 0;
@@ -52,6 +73,11 @@ function handlersFor<Bound extends Engine>(engine: Bound, scope: WorkerScope<Bou
     if ("reason" in reader) return reader;
     return withReadNotices(reader, (bytes) => scope.post({ kind: "read", input, bytes }, []));
   });
+  const performStep = scope.suspension?.makeAwaitable(engine._performStep) ?? engine._performStep;
+  const perform = async <Value>(step: Step<Value>): Promise<Value> => {
+    await performStep(step);
+    return orThrow(runner.takeResult() as Value | Error);
+  };
 
   return {
     listPaths: (paths) => scope.listPaths(engine, paths),
@@ -70,16 +96,16 @@ function handlersFor<Bound extends Engine>(engine: Bound, scope: WorkerScope<Bou
     planExport: (choice) => orThrow(coordinator.planExport(choice)),
     csvArchive: () => orThrow(coordinator.csvArchive()),
 
-    runTask(task) {
+    async runTask(task) {
       sources = task.sources;
-      return { result: orThrow(runner.run(task.request)), heapBytes: engine.HEAPU8.length };
+      return { result: await perform(runner.run(task.request)), heapBytes: engine.HEAPU8.length };
     },
     openExport(work) {
       sources = work.sources;
-      orThrow(runner.openExport(work.request));
+      return perform(runner.openExport(work.request));
     },
-    nextExportPiece() {
-      const bytes = orThrow(runner.nextExportPiece());
+    async nextExportPiece() {
+      const bytes = await perform(runner.nextExportPiece());
       return bytes ? { kind: "bytes", bytes } : { kind: "end", report: runner.exportReport() };
     },
   };
@@ -91,16 +117,17 @@ function buffersIn(value: unknown): ArrayBuffer[] {
   return parts.flatMap((part) => (part instanceof Uint8Array ? [part.buffer as ArrayBuffer] : []));
 }
 
-/** Returns the listener for the worker's messages, which it answers in order. */
+/** Returns the listener for the worker's messages. Only one at a time may read files. */
 export function serve<Bound extends Engine>(scope: WorkerScope<Bound>): (request: Request) => void {
   let ready: Promise<Handlers>;
   const answer = async ({ id, name, payload }: Request): Promise<void> => {
     try {
       if (name === "start") {
-        ready = startEngine<Bound>(payload).then((engine) => handlersFor(engine, scope));
+        const started = startEngine<Bound>(payload, scope.suspension?.awaitBytes);
+        ready = started.then((engine) => handlersFor(engine, scope));
       }
       const handlers = await ready;
-      const value = name === "start" ? undefined : handlers[name](payload as never);
+      const value = name === "start" ? undefined : await handlers[name](payload as never);
       scope.post({ kind: "result", id, value }, buffersIn(value));
     } catch (error) {
       scope.post({ kind: "error", id, message: messageOf(error) }, []);

@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setImmediate as settle } from "node:timers/promises";
+import { Connection } from "../../web/api/connection.ts";
+import { Pool } from "../../web/api/pool.ts";
+
+/** A pool whose workers do nothing until the test makes them answer or die. */
+function poolOf(limits) {
+  const running = [];
+  const counts = { started: 0, terminated: new Set() };
+  const runtime = {
+    startWorker({ onMessage, onDeath }) {
+      const worker = counts.started++;
+      return {
+        terminate: () => counts.terminated.add(worker),
+        post({ id, name, payload }) {
+          if (name !== "runTask") return;
+          const finish = (heapBytes = 0) =>
+            onMessage({ kind: "result", id, value: { result: payload.request, heapBytes } });
+          running.push({ name: payload.request, finish, die: onDeath });
+        },
+      };
+    },
+  };
+  const pool = new Pool(() => new Connection(runtime, null), limits);
+  const submit = (name, memoryBytes = 1) =>
+    pool.run({ request: name, memoryBytes }, new Map(), { onStart() {}, onRead() {} });
+  const begun = async () => (await settle(), running.map(({ name }) => name).join(""));
+  return { pool, submit, begun, running, counts };
+}
+
+test("no more tasks run than there are workers, and workers are reused", async () => {
+  const { submit, begun, running, counts } = poolOf({ workers: 2, memoryBytes: 100 });
+  for (const name of "abc") submit(name);
+  assert.equal(await begun(), "ab");
+  running[1].finish();
+  assert.equal(await begun(), "abc");
+  assert.equal(counts.started, 2);
+});
+
+test("memory bounds the pool, and a task over the budget runs alone", async () => {
+  const { submit, begun, running } = poolOf({ workers: 8, memoryBytes: 100 });
+  for (const [name, bytes] of Object.entries({ a: 500, b: 60, c: 40, d: 1 })) submit(name, bytes);
+  assert.equal(await begun(), "a");
+  running[0].finish();
+  assert.equal(await begun(), "abc");
+});
+
+test("a worker that dies costs only its task", async () => {
+  const { submit, begun, running } = poolOf({ workers: 1, memoryBytes: 100 });
+  const [first, second] = [submit("a"), submit("b")];
+  await begun();
+  running[0].die(new Error("Out of memory"));
+  assert.deepEqual(await first, { kind: "failed", outOfMemory: true, reason: "Out of memory" });
+  await begun();
+  running[1].finish();
+  assert.deepEqual(await second, { kind: "done", result: "b" });
+});
+
+test("a worker whose heap has grown is ended", async () => {
+  const { submit, begun, running, counts } = poolOf({ workers: 1, memoryBytes: 100 });
+  const task = submit("a");
+  await begun();
+  running[0].finish(2 ** 30);
+  await task;
+  assert.equal(counts.terminated.size, 1);
+});
+
+test("closing cancels running and waiting tasks", async () => {
+  const { pool, submit, begun, counts } = poolOf({ workers: 1, memoryBytes: 100 });
+  const tasks = [submit("a"), submit("b")];
+  await begun();
+  pool.close();
+  assert.deepEqual(await Promise.all(tasks), [{ kind: "cancelled" }, { kind: "cancelled" }]);
+  assert.deepEqual([counts.started, counts.terminated.size], [1, 1]);
+});
