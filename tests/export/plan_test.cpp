@@ -129,5 +129,19 @@ TEST_F(Plan, TheEstimateFollowsTheChoice) {
               ThrowsMessage<std::invalid_argument>(HasSubstr("steps")));
 }
 
+TEST_F(Plan, TheEstimateIsNearTheRealSize) {
+  TRACEWELD_NEEDS_SHARED();
+  const LinkedRank rank = linkShared("recorded/ddp-2rank/host/rank-0.json.gz",
+                                     "recorded/ddp-2rank/device/rank-0.json.gz");
+  addRank(0).exportFacts = gatherExportFacts(*rank.trace);
+  Diagnostics diagnostics;
+  for (const auto format : {ExportFormat::kJson, ExportFormat::kEt, ExportFormat::kPerfetto}) {
+    const auto real = static_cast<double>(exportRank(rank, format, diagnostics).size());
+    const auto likely =
+        static_cast<double>(planDownload(result, {.format = format}).estimatedBytes);
+    EXPECT_NEAR(likely / real, 1, 0.2) << "format " << static_cast<int>(format);
+  }
+}
+
 }  // namespace
 }  // namespace traceweld::testing
