@@ -28,7 +28,7 @@ enum class EtCollectiveType : std::uint8_t {
 // What a communication kernel moves. A batch of sends and receives has several.
 struct EtMessage {
   DeviceOpId kernel;
-  EtNodeType type{};
+  EtNodeType type = EtNodeType::kCompute;
   EtCollectiveType collective{};
   std::int64_t bytes = 0;
   std::int32_t group = 0;

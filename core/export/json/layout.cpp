@@ -55,10 +55,11 @@ Column<NodeId, std::uint64_t> LinkedLayout::largestIdsSoFar() const {
   const HostNodes& nodes = trace_.host.nodes;
   // The largest id in a node's subtree; once the node is visited, in the part visited so far.
   Column<NodeId, std::uint64_t> below(nodes.size());
-  for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    below[*node] = std::max(below[*node], nodes.id[*node]);
-    const NodeId parent = trace_.links.nodeParent[*node];
-    if (parent) below[parent] = std::max(below[parent], below[*node]);
+  for (std::size_t i = order.size(); i-- > 0;) {
+    const NodeId node = order[i];
+    below[node] = std::max(below[node], nodes.id[node]);
+    const NodeId parent = trace_.links.nodeParent[node];
+    if (parent) below[parent] = std::max(below[parent], below[node]);
   }
   Column<NodeId, std::uint64_t> soFar(nodes.size());
   std::uint64_t belowAddedThread = 0;
