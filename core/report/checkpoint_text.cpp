@@ -8,6 +8,8 @@ namespace {
 std::string inSeconds(Nanos time) { return fixed(static_cast<double>(time) / 1e9, 3); }
 
 std::string bounded(Nanos time, Basis basis) {
+  // Such a bound comes from a clock that is cut to the second.
+  if (basis == Basis::kUpperBound && time == 0) return "under 1 s";
   const std::string_view bound = basis == Basis::kLowerBound   ? "at least "
                                  : basis == Basis::kUpperBound ? "at most "
                                                                : "";
@@ -15,6 +17,12 @@ std::string bounded(Nanos time, Basis basis) {
 }
 
 std::string percent(double share) { return fixed(share * 100, 2) + "%"; }
+
+std::string rate(double bytesPerSecond) {
+  if (bytesPerSecond >= 1e9) return fixed(bytesPerSecond / 1e9, 2) + " GB/s";
+  return bytesPerSecond >= 1e6 ? fixed(bytesPerSecond / 1e6, 1) + " MB/s"
+                               : fixed(bytesPerSecond / 1e3, 1) + " kB/s";
+}
 
 std::string counted(std::int64_t count, std::string_view noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
@@ -37,7 +45,7 @@ void appendCheckpoint(std::string& out, const CheckpointAnalysis& analysis, cons
                   inSeconds(*one.slowestFileTime), " s)");
   }
   if (one.background) out += concat(", background ", bounded(*one.background, one.backgroundBasis));
-  if (one.bytesPerSecond) out += concat(", ", fixed(*one.bytesPerSecond / 1e6, 1), " MB/s");
+  if (one.bytesPerSecond) out += concat(", ", rate(*one.bytesPerSecond));
   out += one.complete ? "\n" : ", not seen to end\n";
 }
 

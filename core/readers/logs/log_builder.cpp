@@ -114,7 +114,10 @@ std::string_view LogBuilder::text(std::uint32_t text) const {
 
 void LogBuilder::startJob(const Message& message) {
   const bool begun = !job_.rows.empty() || job_.table || job_.worldSize || clocks_.hasTrained();
-  if (begun) splitJob(message, job_.rows.size());
+  if (begun) {
+    splitJob(message, job_.rows.size());
+    stepLines_.forget(message);
+  }
   if (message.clock) clocks_.note(*message.clock);
 }
 

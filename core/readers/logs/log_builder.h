@@ -13,6 +13,7 @@
 #include "core/model/string_pool.h"
 #include "core/readers/logs/job_clocks.h"
 #include "core/readers/logs/message.h"
+#include "core/readers/logs/step_lines.h"
 
 namespace traceweld {
 
@@ -90,6 +91,7 @@ class LogBuilder {
   void suspectRestart() { restartSuspected_ = sawSave_; }
   LoggedJob& job() { return job_; }
   JobClocks& clocks() { return clocks_; }
+  StepLines& stepLines() { return stepLines_; }
   const std::string& file() const { return summary_.file; }
   void report(Code code, const Message& message);
 
@@ -114,6 +116,7 @@ class LogBuilder {
   StringPool texts_;
   LoggedJob job_;
   JobClocks clocks_;
+  StepLines stepLines_;
   std::map<std::tuple<CheckpointSource, CheckpointKind, std::uint32_t>, LogStream> streams_;
   std::map<std::tuple<CheckpointSource, std::uint32_t, Maybe>, Maybe> savedIterations_;
   bool sawSave_ = false;

@@ -106,6 +106,7 @@ class LogReader final : public ChunkReader {
 
     Message message;
     message.line = line_;
+    message.offset = dropped_ + at - prefix.size();
     message.phrase = phrase;
     message.prefix = withoutColours(prefix, prefixStorage_);
     message.text = Cursor(withoutColours(rest, restStorage_));
@@ -132,6 +133,7 @@ class LogReader final : public ChunkReader {
   void forget() {
     const std::size_t dropped = counted_ - kLookBack - kLongestHalfLine;
     buffer_.erase(0, dropped);
+    dropped_ += dropped;
     scanned_ -= dropped;
     counted_ -= dropped;
     lastSave_ -= std::min(lastSave_, dropped);
@@ -143,6 +145,7 @@ class LogReader final : public ChunkReader {
   PhraseFinder finder_;
   LogBuilder builder_;
   std::string buffer_;
+  std::uint64_t dropped_ = 0;  // bytes before the buffer
   std::size_t scanned_ = 0;
   std::size_t counted_ = 0;  // the position that `line_` is of
   std::size_t lastSave_ = 0;

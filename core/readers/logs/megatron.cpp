@@ -23,7 +23,7 @@ CheckpointRow draft(const Message& message, LogBuilder& log, CheckpointKind kind
 
 Step latestStep(const Message& message, LogBuilder& log) {
   constexpr std::string_view kElapsed = "elapsed time per iteration (ms):";
-  const std::string_view line = message.earlierLineWith(kElapsed);
+  const std::string_view line = log.stepLines().latest(message, kElapsed);
   const Cursor cursor(line);
   log.job().iterationTime = cursor.after(kElapsed).milliseconds().orElse(log.job().iterationTime);
   return {cursor.after("iteration ").integer(), stampOf(cursor.before("iteration "))};

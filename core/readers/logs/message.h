@@ -13,7 +13,8 @@ namespace traceweld {
 // A known phrase, where it stands in a log.
 struct Message {
   std::uint64_t line = 0;
-  std::string_view prefix;  // the line before the phrase, without colours
+  std::uint64_t offset = 0;  // of the line, where `earlier` ends
+  std::string_view prefix;   // the line before the phrase, without colours
   std::string_view phrase;
   Cursor text;  // the line after the phrase, without colours
   std::optional<Clock> clock;
@@ -22,15 +23,6 @@ struct Message {
   // needs one, so that all the others cost nothing.
   std::string_view earlier;
   std::string_view later;
-
-  // The nearest earlier line that holds `part`; empty if there is none.
-  std::string_view earlierLineWith(std::string_view part) const {
-    const std::size_t at = earlier.rfind(part);
-    if (at == std::string_view::npos) return {};
-    std::string_view head = earlier.substr(0, at);
-    std::string_view tail = earlier.substr(at - takeLastLine(head).size());
-    return takeFirstLine(tail);
-  }
 };
 
 }  // namespace traceweld

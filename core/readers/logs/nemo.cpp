@@ -125,7 +125,7 @@ void readScheduled(Message& message, LogBuilder& log) {
   row.path = path;
   saves(message, log).untimed.clear();
   saves(message, log).writing.push(*index);
-  const Cursor step(message.earlierLineWith("train_step_timing in s:"));
+  const Cursor step(log.stepLines().latest(message, "train_step_timing in s:"));
   log.job().iterationTime = step.after("in s:").seconds().orElse(log.job().iterationTime);
 }
 

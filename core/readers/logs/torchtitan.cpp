@@ -14,18 +14,12 @@ LogStream& streamOf(const Message& message, LogBuilder& log, CheckpointKind kind
 }
 
 // Save lines name no step, so it comes from the latest "step: 10  loss: ..." line.
-Maybe latestStep(Message message) {
-  std::string storage;
-  for (int tries = 0; tries < 16; ++tries) {
-    const std::string_view raw = message.earlierLineWith("step: ");
-    if (raw.empty()) break;
-    const std::string_view line = withoutColours(raw, storage);
+Maybe latestStep(const Message& message, LogBuilder& log) {
+  const auto isStepLine = [](std::string_view line) {
     Cursor text = Cursor(line).after("step: ");
-    const Maybe step = text.integer();
-    if (step && contains(text.rest(), "loss:") && !contains(line, "validate step")) return step;
-    message.earlier = {message.earlier.data(), raw.data()};
-  }
-  return {};
+    return text.integer() && contains(text.rest(), "loss:") && !contains(line, "validate step");
+  };
+  return Cursor(log.stepLines().latest(message, "step: ", isStepLine)).after("step: ").integer();
 }
 
 RowIndex begin(const Message& message, LogBuilder& log, CheckpointKind kind, Maybe step) {
@@ -42,7 +36,7 @@ RowIndex begin(const Message& message, LogBuilder& log, CheckpointKind kind, May
 }
 
 RowIndex beginSave(const Message& message, LogBuilder& log) {
-  const Maybe step = latestStep(message);
+  const Maybe step = latestStep(message, log);
   const RowIndex index = begin(message, log, kSave, step);
   // No step was logged since the last save, so that line is not this save's.
   const LogStream& stream = streamOf(message, log, kSave);
