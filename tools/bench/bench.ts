@@ -96,7 +96,7 @@ await runCommand(async () => {
   // Not the system's temporary folder, which is often held in memory.
   const scratch = mkdtempSync(join(BUILD, "bench-"));
   process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
-  process.on("SIGINT", () => process.exit(130));
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
   const data = resolve(values.data ?? scratch);
   mkdirSync(data, { recursive: true });
   const context = {
