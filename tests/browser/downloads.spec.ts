@@ -1,5 +1,6 @@
 import type { Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
+import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { gunzipSync } from "node:zlib";
@@ -8,9 +9,13 @@ import { largePair, linkedByCommand, megatron } from "./support/jobs.ts";
 import { analyse, button, choose, download } from "./support/page.ts";
 import { filesIn, SAMPLE } from "./support/paths.ts";
 
+function digestOf(bytes: Buffer): string {
+  return hash("sha256", bytes);
+}
+
 function contentsOf(folder: string): Record<string, string> {
   return Object.fromEntries(
-    filesIn(folder).map((file) => [basename(file), readFileSync(file, "base64")]),
+    filesIn(folder).map((file) => [basename(file), digestOf(readFileSync(file))]),
   );
 }
 
@@ -52,7 +57,7 @@ test("each download is what the command writes", async ({ page, site }) => {
   expect(unzipped("page-et", et.bytes)).toEqual(byCommand("et", "--format", "et", "--export"));
 
   const perfetto = await download(page, button(await exportAs(page, "Perfetto trace"), "Download"));
-  expect({ [perfetto.name]: perfetto.bytes.toString("base64") }).toEqual(
+  expect({ [perfetto.name]: digestOf(perfetto.bytes) }).toEqual(
     byCommand("perfetto", "--format", "perfetto", "--export"),
   );
 

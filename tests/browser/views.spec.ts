@@ -47,10 +47,10 @@ test("tabs, the heat map and dialogs work by keyboard", async ({ page, site }) =
   await analyse(page, megatron().files);
   await page.getByRole("tab", { name: "Overview" }).press("ArrowRight");
   await expect(page.getByRole("tab", { name: "Ranks", selected: true })).toBeFocused();
-  await page.getByRole("application").press("ArrowDown");
-  await page.keyboard.press("ArrowDown");
+  await page.getByRole("application").press("ArrowRight");
+  await page.keyboard.press("ArrowRight");
   await expect(
-    page.getByRole("status").filter({ hasText: /^[\d.]+\sms \(step \d+, rank 1\)$/ }),
+    page.getByRole("status").filter({ hasText: /^[\d.]+\sms \(rank 1, step \d+\)$/ }),
   ).toBeVisible();
   await button(page, "Export…").press("Enter");
   await expect(page.getByRole("dialog")).toBeVisible();

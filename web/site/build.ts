@@ -7,7 +7,7 @@ import { dirname } from "node:path";
 import { gzipSync } from "node:zlib";
 import type { Parts } from "../session/parts.ts";
 import { asciiOnly, bundle } from "./build/bundle.ts";
-import { indexPage, singleFilePage, viewerPage } from "./build/html.ts";
+import { indexPage, inlinable, singleFilePage, viewerPage } from "./build/html.ts";
 import { generateSchema, SCHEMA_FILE } from "./build/schema.ts";
 
 /** An unchanged file keeps its time, so that what is built from it is not built again. */
@@ -18,32 +18,46 @@ function write(path: string, content: string): void {
   }
 }
 
-async function buildViewer(): Promise<string> {
-  const viewer = viewerPage(await bundle("web/site/viewer.ts"));
-  write("build/web/viewer.html", viewer);
-  return viewer;
+/** The views' script as the source of a function, and the page that calls it. */
+async function buildViewer(): Promise<{ views: string; page: string }> {
+  const views = inlinable(`function(){${await bundle("web/site/viewer.ts")}}`);
+  const page = viewerPage(`(${views})();`);
+  write("build/web/viewer.html", page);
+  return { views, page };
+}
+
+function partScript(name: keyof Parts, expression: string): string {
+  return asciiOnly(`(globalThis.traceweldParts ??= {}).${name} = ${expression};\n`);
+}
+
+/** It rebuilds the viewer from the source of its own views, rather than load them twice. */
+async function siteScript(viewer: { views: string; page: string }): Promise<string> {
+  const around = viewer.page.split(viewer.views).map((text) => JSON.stringify(text));
+  return `${await bundle("web/site/main.ts")}
+{
+const views = ${viewer.views};
+${partScript("viewer", around.join(" + views + "))}views();
+}
+`;
 }
 
 async function buildSite(): Promise<void> {
-  const parts: Parts = {
-    engine: gzipSync(readFileSync("build/wasm/traceweld.wasm"), { level: 9 }).toString("base64"),
-    viewer: await buildViewer(),
-    sample: globSync("*/*.gz", { cwd: "testdata/sample" })
-      .sort()
-      .map((name) => ({ name, base64: readFileSync(`testdata/sample/${name}`, "base64") })),
-  };
+  const wasm = gzipSync(readFileSync("build/wasm/traceweld.wasm"), { level: 9 });
+  const sampleFiles: Parts["sample"] = globSync("*/*.gz", { cwd: "testdata/sample" })
+    .sort()
+    .map((name) => ({ name, base64: readFileSync(`testdata/sample/${name}`, "base64") }));
+  const viewer = await buildViewer();
+  const engine = partScript("engine", JSON.stringify(wasm.toString("base64")));
+  const sample = partScript("sample", JSON.stringify(sampleFiles));
+  const site = await siteScript(viewer);
+
   rmSync("build/site", { recursive: true, force: true });
-  const partScripts = Object.entries(parts).map(([name, part]) => {
-    const script = asciiOnly(
-      `(globalThis.traceweldParts ??= {}).${name} = ${JSON.stringify(part)};\n`,
-    );
-    write(`build/site/traceweld-${name}.js`, script);
-    return script;
-  });
-  const main = await bundle("web/site/main.ts");
-  write("build/site/traceweld-site.js", main);
   write("build/site/index.html", indexPage("traceweld-site.js"));
-  write("build/site/traceweld.html", singleFilePage([...partScripts, main]));
+  write("build/site/traceweld.html", singleFilePage([engine, sample, site]));
+  write("build/site/traceweld-site.js", site);
+  write("build/site/traceweld-engine.js", engine);
+  write("build/site/traceweld-sample.js", sample);
+  write("build/site/traceweld-viewer.js", partScript("viewer", JSON.stringify(viewer.page)));
   write("build/site/traceweld-element.js", await bundle("web/element/index.ts"));
   write("build/web/element.js", await bundle("web/element/index.ts", "es"));
 }

@@ -51,7 +51,7 @@ ${scripts}
 }
 
 /** These sequences would end an inline script, or keep it from ending. They occur only in strings. */
-function inlinable(script: string): string {
+export function inlinable(script: string): string {
   return script.replace(/<(?=\/?script|!--)/gi, "\\x3c");
 }
 

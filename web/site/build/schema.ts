@@ -37,10 +37,11 @@ export function validatorModule(): string {
   const ajv = new Ajv({
     code: { source: true, esm: true },
     useDefaults: true,
+    inlineRefs: false,
     allowUnionTypes: true,
     strictTuples: false,
   });
-  return standalone(ajv, ajv.compile(lenient));
+  return standalone(ajv, ajv.compile(withSharedObjects(lenient)));
 }
 
 /**
@@ -68,6 +69,22 @@ function relax(schema: Schema, definitions: Record<string, Schema>): Schema {
     relaxed.properties = Object.fromEntries(entries);
   }
   return relaxed;
+}
+
+/** Equal object schemas become one definition, and so one function of the module. */
+function withSharedObjects(root: Schema): Schema {
+  const numbers = new Map<string, number>();
+  const definitions: Record<string, Schema> = {};
+  const share = (key: string, value: Schema | null): Schema | null => {
+    if (key === "" || !value?.properties) return value;
+    const { default: empty, ...shape } = value;
+    const text = JSON.stringify(shape);
+    const number = numbers.get(text) ?? numbers.size;
+    numbers.set(text, number);
+    definitions[number] = shape;
+    return { $ref: `#/definitions/${number}`, ...(empty !== undefined && { default: empty }) };
+  };
+  return { ...(JSON.parse(JSON.stringify(root), share) as Schema), definitions };
 }
 
 function emptyValue({ type }: Schema): unknown {
