@@ -50,7 +50,7 @@ test("tabs, the heat map and dialogs work by keyboard", async ({ page, site }) =
   await page.getByRole("application").press("ArrowRight");
   await page.keyboard.press("ArrowRight");
   await expect(
-    page.getByRole("status").filter({ hasText: /^[\d.]+\sms \(rank 1, step \d+\)$/ }),
+    page.getByRole("status").filter({ hasText: /^[\d.]+\s[mµ]s \(rank 1, step \d+\)$/ }),
   ).toBeVisible();
   await button(page, "Export…").press("Enter");
   await expect(page.getByRole("dialog")).toBeVisible();

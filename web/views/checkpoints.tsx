@@ -89,7 +89,7 @@ function Totals({ totals }: { totals: CheckpointTotals }) {
             timed_saves < saves ? `${formatNumber(timed_saves)} timed` : null,
           ],
           ["Held training", formatBound(totals.blocking_s, basis), basis && BASIS_NAMES[basis]],
-          ["As stated", formatSeconds(totals.duration_s)],
+          ["As stated", basis === "stated" ? null : formatSeconds(totals.duration_s)],
           ["In the background", formatSeconds(totals.background_s)],
           [
             "Share of wall time",

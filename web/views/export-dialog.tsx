@@ -82,7 +82,7 @@ export function ExportDialog({
               onChange={() => change({ format: value })}
             />
             <span>
-              {name} <span class="muted">{about}</span>
+              {name} <span class="muted">· {about}</span>
             </span>
           </label>
         ))}
