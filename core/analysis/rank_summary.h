@@ -143,8 +143,9 @@ struct MemoryUse {
 // At most `limit` samples: the highest and the lowest of each slice of time.
 std::vector<MemorySample> thinTimeline(std::span<const MemorySample> samples, std::size_t limit);
 
-// kAllGaps is the sum of kHostGap, whose names can be too many for any one to stand out.
-enum class ActivityKind : std::uint8_t { kAllGaps, kHostGap, kOperator, kKernel };
+// kAllGaps is the sum of kHostGap, whose names can be too many for any one to stand out. In a
+// kDeviceGap, the GPU was idle although it had been given work.
+enum class ActivityKind : std::uint8_t { kAllGaps, kHostGap, kOperator, kKernel, kDeviceGap };
 
 // One thing that held a rank back from its collectives during one step.
 struct Activity {

@@ -13,10 +13,10 @@ std::string_view pick(Enum value, const std::array<std::string_view, Size>& name
 }
 
 void writeOperator(JsonWriter& json, const CostTables& costs, const OperatorCost& row,
-                   std::optional<std::uint32_t> rankId) {
+                   std::optional<std::uint32_t> rankId, std::size_t nameBytes) {
   constexpr std::size_t kKernelsShown = 3;
-  writeName(json, "name", costs.name(row.name));
-  if (row.shapes != 0) writeName(json, "shapes", costs.name(row.shapes));
+  json.field("name", abbreviate(costs.name(row.name), nameBytes));
+  if (row.shapes != 0) json.field("shapes", abbreviate(costs.name(row.shapes), nameBytes));
   json.field("annotation", row.annotation).field("count", row.host.count);
   writeDistribution(json, "host", row.host, rankId.has_value());
   json.field("host_exclusive_us", Micros{row.exclusive}).field("device_us", Micros{row.device});
@@ -37,8 +37,8 @@ std::string_view nameOf(WorkClass workClass) {
 }
 
 std::string_view nameOf(ActivityKind kind) {
-  return pick(kind,
-              std::to_array<std::string_view>({"host_gap", "host_gap", "operator", "kernel"}));
+  return pick(kind, std::to_array<std::string_view>(
+                        {"host_gap", "host_gap", "operator", "kernel", "device_gap"}));
 }
 
 std::string_view nameOf(MatchBasis basis) {
@@ -75,10 +75,14 @@ void writeDistribution(JsonWriter& json, std::string_view key, const Distributio
 void writeCostTables(JsonWriter& json, const CostTables& costs, std::optional<std::uint32_t> rankId,
                      std::size_t bytes) {
   const std::size_t tenth = bytes / 10;
+  // Where there is room names are whole, as kernels' can differ only far from their start.
+  const std::size_t nameBytes = std::clamp<std::size_t>(bytes / 16, 200, 8192);
   const auto writeOperators = [&](std::string_view key, const auto& rows, std::size_t room) {
     writeTopRows(
         json, key, rows, room,
-        [&](JsonWriter& out, const OperatorCost& row) { writeOperator(out, costs, row, rankId); },
+        [&](JsonWriter& out, const OperatorCost& row) {
+          writeOperator(out, costs, row, rankId, nameBytes);
+        },
         [](const OperatorCost& row) { return RowWeight{row.host.count, row.weight()}; });
   };
   writeOperators("operators", costs.operators, 4 * tenth);
@@ -86,7 +90,7 @@ void writeCostTables(JsonWriter& json, const CostTables& costs, std::optional<st
   writeTopRows(
       json, "kernels", costs.kernels, 3 * tenth,
       [&](JsonWriter& out, const KernelCost& row) {
-        writeName(out, "name", costs.name(row.name));
+        out.field("name", abbreviate(costs.name(row.name), nameBytes));
         out.field("class", nameOf(row.workClass)).field("count", row.device.count);
         writeDistribution(out, "device", row.device, rankId.has_value());
         writeMoment(out, {rankId.value_or(row.longestRank), row.device.longestAt});
@@ -95,7 +99,7 @@ void writeCostTables(JsonWriter& json, const CostTables& costs, std::optional<st
   writeTopRows(
       json, "python_frames", costs.frames, tenth,
       [&](JsonWriter& out, const FrameCost& row) {
-        writeName(out, "name", costs.name(row.name));
+        out.field("name", abbreviate(costs.name(row.name), nameBytes));
         out.field("count", row.inclusive.count).field("inclusive_us", Micros{row.inclusive.total});
         out.field("exclusive_us", Micros{row.exclusive});
         writeMoment(out, {rankId.value_or(row.longestRank), row.inclusive.longestAt});

@@ -89,7 +89,7 @@ TEST(RealTraces, MegatronWaitsForRank0) {
   TRACEWELD_NEEDS_SHARED();
   const JobResult result = expectStraggler("pairs/megatron-2rank-v100", 0, 20 * kMicrosecond);
   EXPECT_NEAR(static_cast<double>(result.crossRank.stragglers[0].delay), 48e6, 0.5e6);
-  EXPECT_EQ(result.crossRank.stragglers[0].collectiveCount, 13);
+  EXPECT_EQ(result.crossRank.stragglers[0].lastCount, 13);
 }
 
 TEST(RealTraces, DlrmWaitsForRank7) {
@@ -120,7 +120,7 @@ TEST(RealTraces, APlainGlooRunMatchesInFull) {
 TEST(RealTraces, SampledTracesAreNotMatchedByOrder) {
   TRACEWELD_NEEDS_SHARED();
   const JobResult result = analyzeRanks(ranksIn("device-only/two-ranks"));
-  EXPECT_LE(result.crossRank.windows.at(0).instances.size(), 5);
+  EXPECT_EQ(result.crossRank.windows.at(0).instances.size(), 5);
   EXPECT_FALSE(result.has(Severity::kWarning));
   EXPECT_THAT(stragglerRanks(result), ::testing::IsEmpty());
 }

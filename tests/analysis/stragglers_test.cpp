@@ -82,6 +82,28 @@ TEST(Stragglers, NobodyIsBlamedForARankThatWasNotTraced) {
   EXPECT_THAT(stragglerRanks(analyzeTexts(traces)), IsEmpty());
 }
 
+// Rank 1 launches its kernel at `launch` and its GPU starts it at 900 us; rank 0 runs it at once.
+ActivityKind causeWhenLaunchedAt(double launch) {
+  std::vector<TraceText> traces{TraceText(0, 2), TraceText(1, 2)};
+  const std::string args = collectiveArgs("allreduce", "0", {0, 1}, 8);
+  for (int t = 0; t < 8000; t += 1000) {
+    traces[0]
+        .op("aten::item", t, 5)
+        .kernel("gemm", t + 1, t + 10, 50)
+        .kernel("nccl", t + 9, t + 60, 930, 8, args);
+    traces[1]
+        .op("aten::item", t, 895)
+        .kernel("gemm", t + launch, t + 900, 50)
+        .kernel("nccl", t + 899, t + 950, 40, 8, args);
+  }
+  return analyzeTexts(traces).crossRank.stragglers.at(0).causes.at(0).kind;
+}
+
+TEST(Stragglers, AnOperatorIsTheCauseOnlyIfTheGpuHadNothingToRun) {
+  EXPECT_EQ(causeWhenLaunchedAt(890), ActivityKind::kOperator);
+  EXPECT_EQ(causeWhenLaunchedAt(1), ActivityKind::kDeviceGap);
+}
+
 // Three stages pass 12 micro-batches forward.
 std::vector<TraceText> pipeline(double middleStage) {
   std::vector<TraceText> traces{TraceText(0, 3), TraceText(1, 3), TraceText(2, 3)};

@@ -143,8 +143,12 @@ std::uint32_t CollectiveFinder::groupOf(const CollectiveArgs& args, bool onHost)
   }
   if (const GroupId known = groupIds_.find(key)) return known.index();
 
+  // A few bytes of a damaged file can state a huge group, and do so again and again.
+  constexpr std::size_t kMostMembers = std::size_t{1} << 22U;
+  CollectiveGroup group;
+  if (membersListed_ < kMostMembers) group = resolveGroup(trace_, args, onHost);
+  membersListed_ += group.members.size();
   // A kernel and its operator can spell one group differently.
-  CollectiveGroup group = resolveGroup(trace_, args, onHost);
   const GroupId id = groupIds_.insert(group.identity(), GroupId(groups_.size()));
   if (id.index() == groups_.size()) groups_.push_back(std::move(group));
   return groupIds_.insert(key, id).index();

@@ -82,6 +82,7 @@ class CollectiveFinder {
   std::optional<std::vector<OpId>> ranges_;  // "nccl:all_reduce" and the like, by thread and start
   IdMap<GroupId> groupIds_;
   std::vector<CollectiveGroup> groups_;
+  std::size_t membersListed_ = 0;
 };
 
 }  // namespace traceweld

@@ -129,7 +129,12 @@ void pairByTime(const SequencePair& pair, Nanos offset, Alignment& alignment) {
     const bool numbered = alignment.basis != MatchBasis::kOrder && a.basis == alignment.basis &&
                           b.basis == alignment.basis;
     const bool fits = SequencePair::compatible(a, b) && overlap(a, b, offset, pair.tolerance());
-    return fits && !numbered ? std::abs(b.end - offset - a.end) : INT64_MAX;
+    const Nanos apart = std::abs(b.end - offset - a.end);
+    // A collective that starts as the one before it ends seems to overlap that one on other ranks.
+    const bool neighbour =
+        !pair.onHost && !isTransfer(a.kind) && pair.endTogether(a, b) &&
+        apart > pair.tolerance() + (std::min(a.end - a.start, b.end - b.start) / 2);
+    return fits && !numbered && !neighbour ? apart : INT64_MAX;
   };
   for (std::size_t i = 0, j = 0; i < ours.size() && j < theirs.size();) {
     const Nanos here = distance(i, j);
@@ -207,10 +212,14 @@ std::optional<OffsetEstimate> estimateOffset(const SequencePair& pair, const Par
   OffsetEstimate estimate{.offset = median(differences), .samples = differences.size()};
   for (Nanos& difference : differences) difference = std::abs(difference - estimate.offset);
   // The scatter itself, not divided by the number of samples: a rank can always end a little late.
-  const Nanos deviation = std::min(median(differences), 3600 * kSecond);
   constexpr std::size_t kFewSamples = 4;
-  estimate.uncertainty = std::max(
-      {deviation + deviation / 2, kMicrosecond, differences.size() < kFewSamples ? shortest : 0});
+  Nanos deviation = differences.size() < kFewSamples
+                        ? *std::max_element(differences.begin(), differences.end())
+                        : median(differences);
+  if (differences.size() == 1) deviation = shortest / 10;
+  // The last rank to start is apt to end last too, by about this much, which no scatter shows.
+  const Nanos least = (pair.onHost ? 500 : 5) * kMicrosecond;
+  estimate.uncertainty = std::max(deviation + (deviation / 2), least);
   return estimate;
 }
 
@@ -230,6 +239,8 @@ Alignment align(const SequencePair& pair, bool strict) {
   if (offset && !isRefuted(pair, ordered, *offset)) {
     Alignment alignment{.partners = std::move(ordered.partners)};
     pairByTime(pair, *offset, alignment);
+    // Gloo's threads can start two collectives in either order, and one pass pairs only one.
+    if (pair.onHost) pairByTime(pair, *offset, alignment);
     return alignment;
   }
 

@@ -90,14 +90,21 @@ std::optional<Finding> deviceIdle(const Window& window) {
     return summary.device ? Part({summary.device->idle, summary.device->span}) : Part();
   });
   if (!share.reaches(0.1)) return std::nullopt;
-  const Share host = meanShare(window, [](const Member&, const RankSummary& summary) {
-    return summary.device ? Part({summary.idle.causes.host, summary.device->idle}) : Part();
-  });
+  const auto shareOf = [&](Nanos IdleCauses::* cause) {
+    return meanShare(window, [&](const Member&, const RankSummary& summary) {
+      return summary.device ? Part({summary.idle.causes.*cause, summary.device->idle}) : Part();
+    });
+  };
+  const Share host = shareOf(&IdleCauses::host);
+  const Share other = shareOf(&IdleCauses::other);
   Finding found = share.finding("device_idle", "device_idle",
                                 concat("The GPU is idle for ", share.text("its span"), "."));
   if (host.reaches(0.25)) {
     append(found.text, concat(" For ", percent(host.time, host.whole),
                               " of that, it waits for the host to launch work."));
+  } else if (other.reaches(0.5) && share.worst->result->timing.launchCalls.count > 0) {
+    append(found.text, concat(" For ", percent(other.time, other.whole),
+                              " of that, the next work was already launched."));
   }
   found.at = share.worst->result->timing.idle.longestAt;
   found.duration = share.worst->result->timing.idle.longest;

@@ -45,7 +45,14 @@ class LatenessMeter {
     addLeads(arrivals);
   }
 
-  ChannelLateness take() { return std::move(result_); }
+  ChannelLateness take() {
+    Sample stepLeads;
+    for (const Lateness& side : result_.sides) {
+      for (const auto& [step, lead] : side.leadByStep) stepLeads.add(static_cast<double>(lead));
+    }
+    result_.stepLeadSquares = stepLeads.squares;
+    return std::move(result_);
+  }
 
  private:
   // When the rank would have come, had it spent no time in other collectives since its last one

@@ -28,7 +28,8 @@ struct Lateness {
 
 struct ChannelLateness {
   std::vector<Lateness> sides;
-  Sample ownDelays;  // of all sides, beyond the clocks' uncertainty
+  Sample ownDelays;            // of all sides, beyond the clocks' uncertainty
+  double stepLeadSquares = 0;  // of all sides
 };
 
 // For each member, the time that it had spent in collectives before each record, and in all.

@@ -12,7 +12,6 @@ namespace {
 struct ClockLink {
   std::uint32_t to = 0;
   OffsetEstimate estimate;
-  bool onHost = false;
 };
 using ClockLinks = std::vector<std::vector<ClockLink>>;  // by member
 
@@ -38,9 +37,9 @@ void matchChannel(const Window& window, Channel& channel, ClockLinks& links) {
     first.ambiguous = first.ambiguous || alignment.ambiguous;
     channel.basis = std::max(channel.basis, alignment.basis);
     if (std::optional<OffsetEstimate> estimate = estimateOffset(pair, side.partners)) {
-      links[first.member].push_back({side.member, *estimate, channel.onHost});
+      links[first.member].push_back({side.member, *estimate});
       estimate->offset = -estimate->offset;
-      links[side.member].push_back({first.member, *estimate, channel.onHost});
+      links[side.member].push_back({first.member, *estimate});
     }
   });
 }
@@ -63,8 +62,8 @@ void spreadClock(Window& window, const ClockLinks& links, std::uint32_t referenc
       found.offset = boundedTime(known.offset + link.estimate.offset);
       found.uncertainty = boundedTime(known.uncertainty + link.estimate.uncertainty);
       found.samples = link.estimate.samples;
-      // A host thread wakes milliseconds late, which is more than most clocks are out.
-      found.applied = correct && (!link.onHost || std::abs(found.offset) > found.uncertainty);
+      // Ranks on one machine share a clock, and correcting it by noise would do harm.
+      found.applied = correct && std::abs(found.offset) > found.uncertainty;
       std::optional<ClockOffset>& clock = clockOf(link.to);
       if (clock && clock->uncertainty <= found.uncertainty) continue;
       if (clock) open.erase({clock->uncertainty, link.to});

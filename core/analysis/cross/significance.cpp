@@ -23,7 +23,7 @@ std::vector<double> binomial(std::size_t trials, double chance) {
 }  // namespace
 
 double Sample::effectiveCount() const {
-  return squares > 0 ? std::min(count, 2 * sum * sum / squares) : 0;
+  return squares > 0 ? std::min(count, std::ceil(2 * sum * sum / squares)) : 0;
 }
 
 double chanceOfShare(double share, double count, std::uint32_t ranks) {
@@ -43,15 +43,17 @@ double chanceOfShare(double share, double count, std::uint32_t ranks) {
   return chance;
 }
 
-double chanceOfMean(const Sample& sample) {
-  if (sample.count < 2 || sample.sum <= 0) return 1;
-  // This is 1 / (1 + t^2 / (n - 1)). Its floor keeps a few equal values from proving anything.
+double chanceOfMean(const Sample& sample, const Noise& noise) {
+  const double degrees = sample.count - 1 + noise.degrees;
+  if (degrees < 1 || sample.sum <= 0) return 1;
+  const double squares = sample.squares + noise.squares;
+  // This is 1 / (1 + t^2 / degrees). Its floor keeps a few equal values from proving anything.
   constexpr double kLeastSpread = 1e-4;
   const double spread =
-      std::max(1 - sample.sum * sample.sum / (sample.count * sample.squares), kLeastSpread);
+      std::max(1 - sample.sum * sample.sum / (sample.count * squares), kLeastSpread);
   double chance = 0.5;
   double factor = std::sqrt(spread);
-  for (auto power = static_cast<std::uint64_t>(sample.count) - 1; power != 0; power /= 2) {
+  for (auto power = static_cast<std::uint64_t>(degrees); power != 0; power /= 2) {
     if (power % 2 == 1) chance *= factor;
     factor *= factor;
   }

@@ -24,7 +24,13 @@ struct Sample {
 // if each delay is exponentially distributed and falls to any rank alike.
 double chanceOfShare(double share, double count, std::uint32_t ranks);
 
+// More values of the same spread, with a mean of 0.
+struct Noise {
+  double degrees = 0;
+  double squares = 0;
+};
+
 // An upper bound on the chance of a mean this far above 0, by Student's t.
-double chanceOfMean(const Sample& sample);
+double chanceOfMean(const Sample& sample, const Noise& noise = {});
 
 }  // namespace traceweld

@@ -57,8 +57,17 @@ bool isSteadilyLate(const Trial& trial) {
   if (effect < 0.05 && ratio(lateness.ownBeyondClock, trial.span) < 0.02) return false;
   Sample steps;
   for (const auto& [step, lead] : lateness.leadByStep) steps.add(static_cast<double>(lead));
-  const double chance = std::min(chanceOfMean(lateness.leads), chanceOfMean(steps));
-  return standsOut(effect, 2 * chance * trial.trials);
+  double chance = std::min(chanceOfMean(lateness.leads), chanceOfMean(steps));
+  // In a short trace, the other ranks show what noise is. One of them is taken up by the median.
+  const auto ranks = static_cast<double>(trial.channel.sides.size());
+  if (effect >= 0.08 && ranks > 2 && steps.count > 1) {
+    const Noise others{.degrees = (ranks - 2) * steps.count,
+                       .squares = std::max(trial.channel.stepLeadSquares - steps.squares, 0.0)};
+    // Leads against one median are not independent, as the test assumes.
+    constexpr double kMargin = 4;
+    chance = std::min(chance, kMargin * chanceOfMean(steps, others));
+  }
+  return standsOut(effect, chance * trial.trials);
 }
 
 std::vector<const Member*> somePeers(const Window& window, const Channel& channel,
@@ -129,6 +138,9 @@ std::string describeCause(const StragglerCause& cause) {
   const std::string name = abbreviate(cause.name, 80);
   const std::string time = describeDuration(cause.excess);
   if (cause.kind == ActivityKind::kKernel) return concat(time, " more in the kernel ", name);
+  if (cause.kind == ActivityKind::kDeviceGap) {
+    return concat(time, " more with launched work that its GPU did not start");
+  }
   if (cause.kind == ActivityKind::kOperator) return concat(time, " more in the operator ", name);
   return concat(time, " more in a host gap, outside any operator",
                 name.empty() ? "" : concat(" (in ", name, ")"));

@@ -87,10 +87,10 @@ class UnmatchedLister {
     }
   }
 
-  // Only in a known group is a hole between matches sure to be a fault.
+  // Only among the kernels of a named group is a hole between matches sure to be a fault.
   void noteHole(const Channel& channel, const Side& side) {
     const CollectiveGroup& group = window_.timing.groups[channel.group];
-    if (group.name.empty() || channel.transfers || holes_++ > 0) return;
+    if (group.name.empty() || channel.transfers || channel.onHost || holes_++ > 0) return;
     firstHole_ = concat("group ", abbreviate(group.name, 60), ", rank ",
                         window_.members[side.member].rank().value_or(0));
   }

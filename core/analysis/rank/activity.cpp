@@ -16,8 +16,16 @@ class ActivityLog {
       : context_(context), keyed_(rows_), cursors_(context.trace.device.threads.size()) {
     const RankTrace& trace = context.trace;
     const DeviceOps& deviceOps = trace.device.deviceOps;
+    Coverage running;
     for (const DeviceOpId id : trace.links.deviceOpsByStart) {
-      deviceBusy_.add(deviceOps.start[id], deviceOps.end(id));
+      // An operator that waits for work which the device has yet to start is not the cause.
+      const Nanos start = deviceOps.start[id];
+      const CallId call = trace.links.launchCall[id];
+      const Nanos ready = std::max(running.reach(), call ? trace.device.calls.end(call) : start);
+      const bool stalled = start - ready >= kTurnaround;
+      if (stalled) add(context.stepOf(id), ActivityKind::kDeviceGap, 0, start - ready);
+      deviceBusy_.add(stalled ? ready : start, deviceOps.end(id));
+      running.add(start, deviceOps.end(id));
       if (context.classOf(id) == WorkClass::kCommunication) continue;
       add(context.stepOf(id), ActivityKind::kKernel, context.nameOf(deviceOps.name[id]),
           deviceOps.duration[id]);
@@ -65,7 +73,7 @@ class ActivityLog {
   }
 
   void add(std::uint32_t step, ActivityKind kind, NameIndex name, Nanos time) {
-    Activity& row = keyed_[pairKey((step << 2U) | static_cast<std::uint32_t>(kind), name)];
+    Activity& row = keyed_[pairKey((step << 3U) | static_cast<std::uint32_t>(kind), name)];
     row = {.step = step, .name = name, .kind = kind, .time = saturatingAdd(row.time, time)};
   }
 

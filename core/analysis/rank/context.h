@@ -10,6 +10,9 @@
 
 namespace traceweld {
 
+// A device needs up to about this long to start what is ready to run.
+inline constexpr Nanos kTurnaround = 30 * kMicrosecond;
+
 enum class OpRole : std::uint8_t { kOperator, kAnnotation, kStep, kCollective };
 
 // What the passes over one rank share: each event classified, once.

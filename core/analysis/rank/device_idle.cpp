@@ -7,9 +7,6 @@
 namespace traceweld {
 namespace {
 
-// A device needs up to about this long to start what is ready to run.
-constexpr Nanos kTurnaround = 30 * kMicrosecond;
-
 // Blames the host for as much of the gap before `next` as it caused, and returns the rest.
 Nanos blameHost(const RankTrace& trace, Nanos gapStart, DeviceOpId next, IdleCauses& causes) {
   const Nanos start = trace.device.deviceOps.start[next];

@@ -203,7 +203,7 @@ export interface Clock {
   reference_rank: number | null;
   /** The shared collectives that it rests on. */
   samples: number;
-  /** False if the user turned correction off, or an offset from gloo is within its uncertainty. */
+  /** False if the user turned correction off, or the offset is within its uncertainty. */
   applied: boolean;
 }
 
@@ -268,7 +268,8 @@ export interface Straggler {
 }
 
 export interface StragglerCause {
-  kind: "host_gap" | "operator" | "kernel";
+  /** In a "device_gap", the GPU was idle although work had been launched. */
+  kind: "host_gap" | "operator" | "kernel" | "device_gap";
   /** For a host gap, the Python function or annotation that holds most of it, if one does. */
   name: string | null;
   excess_us: number;
