@@ -56,6 +56,12 @@ void writeName(JsonWriter& json, std::string_view key, std::string_view name, bo
   orNull ? json.key(key).textOrNull(cut) : json.key(key).value(cut);
 }
 
+std::size_t rowBytes(std::string_view row) {
+  constexpr std::size_t kIdBytes = 16;
+  const std::size_t id = row.rfind(R"("rank_id":)");
+  return row.size() + kIdBytes - (id == std::string_view::npos ? 0 : row.find(',', id) - id);
+}
+
 void writeMoment(JsonWriter& json, Moment moment) {
   json.key("longest").object(
       [&] { json.field("rank_id", moment.rankId).field("at_us", Micros{moment.at}); });

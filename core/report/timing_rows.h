@@ -40,6 +40,9 @@ struct RowWeight {
   Nanos time = 0;
 };
 
+// The room that a row takes, whatever its rank's id, which depends on the other runs in the report.
+std::size_t rowBytes(std::string_view row);
+
 // Writes the first rows that fit in `bytes`, and the sum of the rest.
 template <class Row, class Write, class Weigh>
 void writeTopRows(JsonWriter& json, std::string_view key, const std::vector<Row>& rows,
@@ -52,8 +55,9 @@ void writeTopRows(JsonWriter& json, std::string_view key, const std::vector<Row>
         text.clear();
         JsonWriter row(text);
         row.object([&] { writeMembers(row, rows[kept]); });
-        if (text.size() >= bytes) break;
-        bytes -= text.size() + 1;
+        const std::size_t cost = rowBytes(text);
+        if (cost > bytes) break;
+        bytes -= cost;
         json.raw(text);
       }
     });

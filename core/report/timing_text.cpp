@@ -34,9 +34,13 @@ void appendRank(std::string& out, const RankResult& rank, const RankAlignment& a
 
 void appendWindow(std::string& out, const JobResult& result, const RunTiming& timing) {
   const CrossRankAnalysis& analysis = result.crossRank;
-  out += "\nTiming";
-  if (analysis.windows.size() > 1)
-    append(out, concat(" of run ", timing.run, ", window ", timing.window));
+  append(out, concat("\nTiming of ", printable(result.runs.at(timing.run).name)));
+  const auto isOtherWindow = [&](const RunTiming& other) {
+    return other.run == timing.run && other.window != timing.window;
+  };
+  if (std::any_of(analysis.windows.begin(), analysis.windows.end(), isOtherWindow)) {
+    append(out, concat(", window ", timing.window));
+  }
   out += '\n';
   const auto isHere = [&](const auto& row) {
     return std::binary_search(timing.rankIds.begin(), timing.rankIds.end(), row.rankId);

@@ -3,6 +3,7 @@
 
 #include "core/model/text.h"
 #include "core/report/sections.h"
+#include "core/report/timing_rows.h"
 #include "tests/analysis/timing_fixture.h"
 
 namespace traceweld::testing {
@@ -86,6 +87,11 @@ TEST(TimingReport, EveryCsvRowHasItsHeadersColumns) {
     EXPECT_GT(commas.size(), 1) << name;
     EXPECT_THAT(commas, ::testing::Each(commas[0])) << name;
   }
+}
+
+TEST(TimingReport, ARowsRoomDoesNotDependOnItsRanksId) {
+  EXPECT_EQ(rowBytes(R"({"longest":{"rank_id":0,"at_us":1}})"),
+            rowBytes(R"({"longest":{"rank_id":1023,"at_us":1}})"));
 }
 
 TEST(TimingReport, ARankWithoutTimesHasNullsAndNoFindings) {
