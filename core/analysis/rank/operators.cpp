@@ -37,6 +37,7 @@ std::vector<Nanos> inclusiveDeviceTimes(const RankTrace& trace) {
     }
   }
   const std::vector<OpId>& order = trace.links.opsByStart;
+  // NOLINTNEXTLINE(modernize-loop-convert): the core does without <ranges>.
   for (auto op = order.rbegin(); op != order.rend(); ++op) {
     if (const OpId parent = trace.links.opParent[*op]) {
       addTime(times[parent.index()], times[op->index()]);
