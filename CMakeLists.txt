@@ -20,6 +20,13 @@ target_compile_definitions(traceweld_core PUBLIC TRACEWELD_VERSION="${PROJECT_VE
 target_include_directories(traceweld_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_link_libraries(traceweld_core PUBLIC $<BUILD_INTERFACE:library_headers>)
 precompile_standard_headers(traceweld_core)
+if(EMSCRIPTEN)
+  # What does not run for each event is made small, since a page must download it.
+  list(FILTER core_sources INCLUDE REGEX
+    "/core/(command|job|report|analysis/(checkpoints|cross))/|/core/link/(pair|run|file_names)")
+  set_source_files_properties(${core_sources} PROPERTIES
+    COMPILE_OPTIONS -Oz SKIP_PRECOMPILE_HEADERS ON)
+endif()
 
 foreach(folder wasm tools/cli tools/bench tests/fuzz)
   if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")

@@ -53,7 +53,8 @@ class Command : public testing::InScratchFolder {
   }
 
   CapturedFiles files;
-  std::string page = R"(<p><script type="application/json" id="traceweld-report"></script>)";
+  std::string page =
+      R"(<!doctype html><script type="application/json" id="traceweld-report"></script>)";
   // NeMo's layout gives the two halves one name.
   std::string host = recorded("torch-save/host/rank-0.json.gz");
   std::string device = recorded("torch-save/device/rank-0.json.gz");

@@ -24,11 +24,12 @@ export function linkCounts({ link }) {
   return [link.host_ops, link.host_ops_timed, link.device_ops, link.device_ops_linked];
 }
 
+const scratchRoot = mkdtempSync(join(tmpdir(), "traceweld-"));
+process.on("exit", () => rmSync(scratchRoot, { recursive: true, force: true }));
+
 /** An empty folder outside the checkout, removed when the process ends. */
 export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), "traceweld-"));
-  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
-  return folder;
+  return mkdtempSync(scratchRoot + "/");
 }
 
 export function run([program, ...words], options = {}) {

@@ -4,7 +4,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import { createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { run, scratch } from "../node/support.ts";
 
@@ -49,7 +49,8 @@ PartitionName=main Nodes=localhost Default=YES
 export async function startCluster(context) {
   const folder = scratch();
   const env = { ...process.env, SLURM_CONF: join(folder, "slurm.conf") };
-  fs.chmodSync(folder, 0o755);
+  // munged insists that anyone can reach its socket.
+  for (const path of [folder, dirname(folder)]) fs.chmodSync(path, 0o755);
   fs.writeFileSync(env.SLURM_CONF, configuration(folder, ...(await freePorts(2))));
   fs.writeFileSync(join(folder, "munge.key"), randomBytes(128), { mode: 0o600 });
 

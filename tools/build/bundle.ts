@@ -34,6 +34,9 @@ function bundleWorker(): Promise<void> {
 async function bundleScripts(): Promise<void> {
   const entry = "web/api/browser/package-entry.ts";
   await bundle({ lib: { entry, formats: ["es"], fileName: () => "browser.js" } });
+  // The mark kept this build from inlining the WebAssembly; the user's bundler must follow it.
+  const script = readFileSync("dist/browser.js", "utf8");
+  writeFileSync("dist/browser.js", script.replaceAll("/* @vite-ignore */", ""));
 
   const commands = globSync("web/node/bin/*.ts");
   const entries = [...commands, "web/node/api-worker.ts", "web/node/command-worker.ts"];

@@ -27,11 +27,12 @@ conda_client() {
 ensure_environment() {
   local prefix=$TRACEWELD_TOOLCHAIN/$1 spec=${2:-tools/build/environments/$1.yml} client
   cmp -s "$spec" "$prefix/spec.yml" && return
-  client=$(conda_client)
+  client=$(conda_client) || exit 1
   echo "Installing the $1 environment into .toolchain/$1" >&2
   rm -rf "$prefix"
   MAMBA_ROOT_PREFIX=${MAMBA_ROOT_PREFIX:-$TRACEWELD_TOOLCHAIN/mamba} \
-    "$client" env create --quiet --yes --prefix "$prefix" --file "$spec" >&2
+    "$client" env create --quiet --yes --prefix "$prefix" --file "$spec" >&2 ||
+    fail "could not install $spec"
   cp "$spec" "$prefix/spec.yml"
 }
 

@@ -1,9 +1,10 @@
 import { messageOf, type Reader, type ReadFailure } from "../worker/engine.ts";
-import { askAgainAfter, suspension } from "./suspension.ts";
 
 declare class FileReaderSync {
   readAsArrayBuffer(blob: Blob): ArrayBuffer;
 }
+
+type WaitFor = (promise: Promise<void>) => void;
 
 const LARGEST_SLICE = 16 * 2 ** 20;
 /** Read in sequence before the rest is streamed. A look at a file's head is less. */
@@ -17,6 +18,7 @@ const BYTES_BEFORE_STREAMING = 2 ** 19;
 export class BlobReader implements Reader {
   readonly size: number;
   readonly #blob: Blob;
+  readonly #waitFor: WaitFor | undefined;
   #slice = new Uint8Array();
   #sliceStart = 0;
   #sequenceStart = 0;
@@ -26,7 +28,9 @@ export class BlobReader implements Reader {
   /** How much of the buffer was filled before the read had to wait. */
   #filled = 0;
 
-  constructor(blob: Blob) {
+  /** `waitFor` holds the next call of `read` back until the promise is kept. */
+  constructor(blob: Blob, waitFor?: WaitFor) {
+    this.#waitFor = waitFor;
     this.size = blob.size;
     this.#blob = blob;
   }
@@ -37,9 +41,10 @@ export class BlobReader implements Reader {
     this.#filled = 0;
     while (at < end) {
       const sliceEnd = this.#sliceStart + this.#slice.length;
-      if (at === sliceEnd && this.#shouldStream(end)) {
+      if (at === sliceEnd && this.#waitFor && this.#shouldStream(end)) {
         this.#filled = at - offset;
-        return askAgainAfter(this.#takeFromStream(at));
+        this.#waitFor(this.#takeFromStream(at));
+        return null;
       }
       if (at < this.#sliceStart || at >= sliceEnd) {
         const failure = this.#readSlice(at, end, at === sliceEnd);
@@ -58,8 +63,7 @@ export class BlobReader implements Reader {
   }
 
   #shouldStream(end: number): boolean {
-    const isLong = end - this.#sequenceStart >= BYTES_BEFORE_STREAMING;
-    return suspension !== undefined && isLong && !this.#streamFailed;
+    return end - this.#sequenceStart >= BYTES_BEFORE_STREAMING && !this.#streamFailed;
   }
 
   async #takeFromStream(start: number): Promise<void> {

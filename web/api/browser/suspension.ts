@@ -13,8 +13,7 @@ let awaited = Promise.resolve();
 export const suspension: Suspension | undefined = Suspending &&
   promising && { awaitBytes: new Suspending(() => awaited), makeAwaitable: promising };
 
-/** A reader returns this, and is asked again once the promise, which must not reject, is kept. */
-export function askAgainAfter(promise: Promise<void>): null {
+/** Sets what the module waits for when a reader next answers null. It must not reject. */
+export function waitFor(promise: Promise<void>): void {
   awaited = promise;
-  return null;
 }
