@@ -8,7 +8,7 @@ export default defineConfig({
   // One test keeps two cores busy. The limits are for a loaded machine, not for speed.
   workers: 1,
   timeout: 120_000,
-  expect: { timeout: Number(process.env.TRACEWELD_TEST_WAIT_MS ?? 30_000) },
+  expect: { timeout: 30_000 },
   reporter: "list",
   use: {
     viewport: { width: 1280, height: 900 },

@@ -77,15 +77,7 @@ function linking({ ranks, warnings }: Report): Answer {
 
 function slowRank(report: Report): Answer {
   const [first, ...others] = report.stragglers;
-  if (!first) {
-    return report.ranks.some(({ collective_time }) => collective_time?.matched)
-      ? { headline: "None", tone: "good", lines: ["No traced rank keeps the others waiting."] }
-      : {
-          headline: "Cannot tell",
-          tone: "note",
-          lines: ["That takes Kineto traces of ranks that share collectives."],
-        };
-  }
+  if (!first) return noSlowRank(report);
   const run = runIfSeveral(report, first.run);
   return {
     headline: rankName(first.rank),
@@ -95,6 +87,19 @@ function slowRank(report: Report): Answer {
       others.length > 0 && `${plural(others.length, "more straggler")}.`,
     ],
   };
+}
+
+function noSlowRank({ ranks, timing }: Report): Answer {
+  if (!ranks.some(({ collective_time }) => collective_time?.matched)) {
+    return {
+      headline: "Cannot tell",
+      tone: "note",
+      lines: ["That takes Kineto traces of ranks that share collectives."],
+    };
+  }
+  return timing.some(({ ranks_missing }) => ranks_missing)
+    ? { headline: "None of these", tone: "note", lines: ["It may be a rank with no trace here."] }
+    : { headline: "None", tone: "good", lines: ["No rank keeps the others waiting."] };
 }
 
 function checkpointCost(report: Report): Answer {
@@ -157,7 +162,7 @@ function problems({ warnings, findings }: Report): Answer {
       errors + cautions > 0
         ? "Each is listed below, with what to do."
         : findings.length > 0
-          ? "The findings below tell where time is lost."
+          ? "See the findings for lost time."
           : "Nothing is wrong with these files.",
       notes > 0 && `${plural(notes, "note")}.`,
     ],

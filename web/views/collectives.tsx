@@ -41,6 +41,7 @@ const LISTED_STRAGGLERS = 3;
 const REASONS: Record<UnmatchedRow["reason"], string> = {
   outside_window: "the other ranks were not recording",
   no_counterpart: "no counterpart on the other ranks",
+  absent: "this rank lacks it; the times are the others’",
   ambiguous: "several matchings fit",
   unknown_peer: "nothing tells who took part",
 };

@@ -13,8 +13,11 @@ import { IterationChoice } from "./link-account";
 export function FilesView() {
   const { report, job, options } = useReport();
   const [edited, setEdited] = useState<Rank | null>(null);
+  const refused = new Set(
+    report.warnings.filter(({ severity }) => severity === "error").map(({ file }) => file),
+  );
   const others = [
-    ...report.logs.map((file) => ({ file, kind: "log" })),
+    ...report.logs.filter((file) => !refused.has(file)).map((file) => ({ file, kind: "log" })),
     ...report.training_loops.flatMap(({ files }) =>
       files.map((file) => ({ file, kind: "Composer trace" })),
     ),

@@ -56,6 +56,7 @@ function Steps({ rank }: { rank: Rank }) {
           word("Step", ({ step }) => step),
           microseconds("Duration", ({ duration_us }) => duration_us),
           ...breakdownColumns<Step>(sideOf([rank])),
+          microseconds("Waiting", ({ wait_us }) => wait_us),
           action(
             "Timeline",
             ({ start_us: atUs, duration_us: durationUs }) =>

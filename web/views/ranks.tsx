@@ -20,6 +20,7 @@ const MEASURES: [name: string, of: (step: Step, side: Side) => Figure][] = [
   ["Compute", (step, side) => step[side]?.compute_us],
   ["Communication", (step, side) => step[side]?.communication_us],
   ["Exposed communication", (step, side) => step[side]?.exposed_communication_us],
+  ["Waiting for other ranks", (step) => step.wait_us],
   ["Idle", (step, side) => step[side]?.idle_us],
 ];
 

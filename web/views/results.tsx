@@ -85,7 +85,9 @@ export function Results(props: ResultsProps) {
   const [actions, content] = useMemo(() => {
     const View = VIEWS[view];
     return [
-      json !== null && (
+      json === null ? (
+        <p class="actions muted">These are the ranks read so far. The answers may change.</p>
+      ) : (
         <Guard key={report}>
           <Actions
             json={json}

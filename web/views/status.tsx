@@ -58,13 +58,13 @@ export function ActivityPanel({
   const received =
     activity.stage === "gathering" && activity.bytes > 0 ? formatBytes(activity.bytes) : "";
   const pace = usePace(progress?.phase);
-  const isReading = progress?.phase === "reading";
+
   return (
     <div class="panel">
       <Bar
         title={progress ? titleOf(progress) : received ? "Fetching the files" : "Opening the files"}
         detail={progress ? pace("", progress) : received}
-        share={isReading ? progress.bytesRead / Math.max(progress.bytesTotal, 1) : undefined}
+        share={progress ? progress.bytesRead / Math.max(progress.bytesTotal, 1) : undefined}
         onCancel={onCancel}
       />
       {progress && (

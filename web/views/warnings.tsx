@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import type { Warning } from "../api/report";
 import { type Column, figure, microseconds, text, word } from "../widgets/columns";
-import { plural } from "../widgets/format";
+import { formatNumber, plural } from "../widgets/format";
 import { Badge, Nothing, Section, Select } from "../widgets/layout";
 import { Table } from "../widgets/table";
 import { useReport } from "./context";
@@ -106,6 +106,9 @@ export function WarningList({ warnings }: { warnings: Warning[] }) {
                 <p>
                   {placeOf(warning) && <strong>{placeOf(warning)}: </strong>}
                   {warning.message}
+                  {warning.count > 1 && (
+                    <span class="muted"> ({formatNumber(warning.count)} in all)</span>
+                  )}
                 </p>
               ))}
               <p class="muted">

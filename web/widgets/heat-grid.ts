@@ -38,7 +38,10 @@ export class HeatGrid {
     this.#perBand = count <= fitting ? count : 2 ** Math.floor(Math.log2(fitting));
     const bands = Math.ceil(count / this.#perBand);
     this.cellWidth = Math.min(Math.floor(room / this.#perBand), 120);
-    this.cellHeight = Math.max(2, Math.min(Math.floor(360 / (bands * rows.labels.length)), 26));
+    this.cellHeight = Math.max(
+      2,
+      Math.min(Math.floor(360 / (bands * rows.labels.length)), bands > 1 ? 14 : 26),
+    );
     this.#bandHeight = HEADER + rows.labels.length * this.cellHeight;
     this.height = bands * this.#bandHeight;
   }
