@@ -62,11 +62,12 @@ FileList sortedByFirstId(FileList files) {
 }
 
 // Record function ids only grow in a process, so a Kineto trace belongs to the last host trace
-// that began before it. Heads that overlap are one window of several processes.
+// that began before it. Heads that overlap are one window of several processes. A Kineto trace
+// without ids, beside others that have them, was recorded while the observer was off.
 Parts byWindow(const Candidates& all) {
   const FileList hosts = sortedByFirstId(all.hosts);
   const FileList devices = sortedByFirstId(all.devices);
-  if (hosts.front()->head.firstId == 0 || devices.front()->head.firstId == 0) return {};
+  if (hosts.front()->head.firstId == 0 || devices.back()->head.firstId == 0) return {};
   Parts windows;
   for (const FoundFile* host : hosts) {
     if (windows.empty() || host->head.firstId > windows.back().hosts.front()->head.lastId) {

@@ -38,6 +38,13 @@ std::string describeProcess(const FoundFile& file) {
   return file.head.pid ? concat("process ", *file.head.pid) : "no stated process";
 }
 
+using Process =
+    std::tuple<std::optional<std::int64_t>, std::optional<std::int64_t>, std::string_view>;
+
+Process processOf(const FoundFile& device) {
+  return {device.head.pid, device.head.rank, jobFolderOf(device.path)};
+}
+
 class Matcher {
  public:
   Matcher(const std::vector<FoundFile>& files, Pairing& pairing)
@@ -92,6 +99,8 @@ class Matcher {
 
     for (FileList* files : {&rest.hosts, &rest.devices}) dropUsed(*files);
     dropCopies(rest.hosts, usedFiles_, diagnostics_);
+    shareHostsWithLaterWindows(rest);
+    dropUsed(rest.devices);
     leaveAlone(rest.hosts, rest.devices, Code::kNoDeviceTrace);
     leaveAlone(rest.devices, rest.hosts, Code::kNoHostTrace);
   }
@@ -150,10 +159,26 @@ class Matcher {
       return;
     }
     addPair(&host, &device, evidence);
+    if (device.head.firstId != 0) windows_[processOf(device)][device.head.lastId] = &host;
     const std::optional<std::int64_t> named = rankInName(host.path);
     if (named && device.head.rank && named != device.head.rank) {
       addOwnEntry(diagnostics_, Code::kRankNameDiffers, host,
                   concat("It was paired with ", device.name, ", of rank ", *device.head.rank, '.'));
+    }
+  }
+
+  // An observer that is passed to a repeating schedule writes one file for all its windows.
+  void shareHostsWithLaterWindows(const Candidates& rest) {
+    std::set<std::optional<std::int64_t>> pidsInDoubt;
+    for (const FoundFile* host : rest.hosts) pidsInDoubt.insert(host->head.pid);
+    for (const FoundFile* device : rest.devices) {
+      const auto& earlier = windows_[processOf(*device)];
+      const auto next = earlier.lower_bound(device->head.firstId);
+      if (next == earlier.begin() || pidsInDoubt.contains(device->head.pid)) continue;
+      const FoundFile& host = *std::prev(next)->second;
+      if (host.head.whole && host.head.lastId < device->head.firstId) continue;
+      addPair(&host, device, "content");
+      pairing_.pairs.back().hostIsShared = true;
     }
   }
 
@@ -216,6 +241,8 @@ class Matcher {
   std::set<const FoundFile*> used_;
   CopyFinder usedFiles_;
   std::map<const FoundFile*, std::string> reasons_;
+  // The host traces that are paired, by the last id in the head of their Kineto trace.
+  std::map<Process, std::map<std::uint64_t, const FoundFile*>> windows_;
 };
 
 std::vector<FoundFile> distinctOfKind(const std::vector<FoundFile>& files, FileKind kind,

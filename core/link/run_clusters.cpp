@@ -169,9 +169,11 @@ bool mayJoin(const Cluster& a, const Cluster& b, const Round& round) {
   }
   const std::optional<Nanos> gap = gapBetween(a.recorded, b.recorded);
   const bool haveRanks = !a.pidByRank.empty() && !b.pidByRank.empty();
-  if (gap == 0) return haveRanks || round.place <= Round::kFolder;
-  // Apart in time: the clocks are wrong, or the ranks recorded different steps.
   const bool statedAlike = a.worldSize && b.worldSize;
+  const std::string_view shared = commonFolder(a.folder, b.folder);
+  const bool areNested = shared == a.folder || shared == b.folder;
+  if (gap == 0) return haveRanks || statedAlike || areNested;
+  // Apart in time: the clocks are wrong, or the ranks recorded different steps.
   const bool lacksTimes = a.example->deviceFile.empty() || b.example->deviceFile.empty();
   const bool isPlausible = statedAlike || (lacksTimes && round.place <= Round::kFolder);
   return haveRanks && isPlausible && (round.maxGap ? gap && gap <= round.maxGap : gap <= kDay) &&

@@ -161,6 +161,22 @@ TEST(WholeJob, KeepsEveryWholeEventOfAGzipStreamCutAtAnyByte) {
   }
 }
 
+TEST(WholeJob, LinksEachWindowOfAHostTraceThatSpansSeveral) {
+  MemoryFiles files;
+  files.add("host", Recording{.operators = 3000}.host());
+  for (const int firstId : {1, 2900, 5000}) {
+    files.add(concat(firstId),
+              Recording{.rank = 0, .firstId = firstId, .second = firstId / 100}.device());
+  }
+  const Outcome outcome = analyze(files);
+  EXPECT_EQ(outcome.runs.size(), 1);
+  ASSERT_EQ(outcome.links.size(), 3);
+  EXPECT_EQ(outcome.links[0].hostOpsTimed, 12);
+  EXPECT_EQ(outcome.links[1].hostOpsTimed, 12);
+  EXPECT_EQ(outcome.links[2].method, LinkMethod::kDeviceOnly);
+  EXPECT_EQ(outcome.diagnostics.find(Code::kDifferentSteps), nullptr);
+}
+
 struct Style {
   enum Numbers : std::uint8_t { kPlain, kAsStrings, kWithExponents };
   std::string name;

@@ -110,6 +110,14 @@ TEST_F(PairFiles, MatchesWindowsByTheirIds) {
   EXPECT_THAT(detailOf(Code::kUnpairedTrace), HasSubstr("different profiling windows"));
 }
 
+TEST_F(PairFiles, GivesAHostTraceToEveryWindowThatItCovers) {
+  add({.rank = 0, .operators = 40}, "host", "");
+  for (const int firstId : {0, 1, 20, 90}) {
+    add({.rank = 0, .firstId = firstId, .second = firstId}, "", concat("d", firstId));
+  }
+  EXPECT_THAT(pairs(), ElementsAre("d0", "host + d1 by content", "host + d20 by content", "d90"));
+}
+
 TEST_F(PairFiles, MatchesRerunsInOneFolderByTime) {
   add({.rank = 0, .second = 10}, "b", "x");
   add({.rank = 0, .second = 700}, "a", "y");

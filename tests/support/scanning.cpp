@@ -39,7 +39,9 @@ std::string Recording::host() const {
     json += hostNode(2, "## process_group:init ##", 0, groups) + ",\n";
   }
   for (int at = 0; at < operators; ++at) {
-    json += hostNode(at + 3, concat(operatorPrefix, at), std::max(firstId, 1) + at, "") + ",\n";
+    json += hostNode(at + 3, concat(operatorPrefix, std::max(firstId, 1) + at),
+                     std::max(firstId, 1) + at, "") +
+            ",\n";
   }
   return json + hostNode(1, "[pytorch|profiler|execution_trace|process]", 0, "") +
          "], \"finish_ts\": 9}\n";
@@ -53,10 +55,11 @@ std::string Recording::device() const {
   }
   json += "\"traceEvents\": [";
   for (int at = 0; at < operators; ++at) {
-    json += concat(
-        at == 0 ? "\n" : ",\n", R"({"ph": "X", "cat": "cpu_op", "name": ")", operatorPrefix, at,
-        R"(", "pid": )", pid, R"(, "tid": 1, "ts": )", (kYear2025 + second) * 1'000'000 + at * 10,
-        R"(, "dur": 5, "args": {"Record function id": )", firstId == 0 ? 0 : firstId + at, "}}");
+    json += concat(at == 0 ? "\n" : ",\n", R"({"ph": "X", "cat": "cpu_op", "name": ")",
+                   operatorPrefix, std::max(firstId, 1) + at, R"(", "pid": )", pid,
+                   R"(, "tid": 1, "ts": )", (kYear2025 + second) * 1'000'000 + at * 10,
+                   R"(, "dur": 5, "args": {"Record function id": )",
+                   firstId == 0 ? 0 : firstId + at, "}}");
   }
   return json + "]}\n";
 }
