@@ -54,7 +54,10 @@ class TextHead {
 
  private:
   void readUpTo(std::size_t end) {
-    const std::string bytes = readAt(content_, bytesRead_, end - bytesRead_);
+    // An archive can hold a great many tiny files.
+    const bool isTiny = content_.start().size() < ScanLevel::kStartBytes;
+    const std::string bytes =
+        isTiny ? std::string(content_.start()) : readAt(content_, bytesRead_, end - bytesRead_);
     bytesRead_ += bytes.size();
     whole_ = bytesRead_ < end;
     text_ += decoder_.decode(bytes);

@@ -2,12 +2,8 @@
 
 #include <algorithm>
 
-#include "core/input/limits.h"
-
 namespace traceweld {
 namespace {
-
-constexpr std::size_t kStartBytes = 4 * kKiB;
 
 // Damaged archives state any size.
 std::uint64_t toBytes(double bytes) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "core/input/layer_source.h"
-#include "core/input/scan.h"
+#include "core/input/limits.h"
 
 namespace traceweld {
 
@@ -17,6 +17,8 @@ namespace traceweld {
 // so that looking at them does not make a compressed stream go back.
 class ScanLevel final : public ByteSource {
  public:
+  static constexpr std::size_t kStartBytes = 4 * kKiB;
+
   ScanLevel(ByteSource& input, ExpansionGuard& guard);
   ScanLevel(ScanLevel& outer, const Layer& layer);
 

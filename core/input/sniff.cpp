@@ -207,7 +207,14 @@ TextKind sniffText(std::string_view head) {
   head = skipSpace(head);
   if (head.empty()) return TextKind::kBlank;
   if (startsAsJson(head)) return sniffJson(head);
-  return startsAsMarkup(head) ? TextKind::kMarkup : TextKind::kLines;
+  if (startsAsMarkup(head)) return TextKind::kMarkup;
+  // A comment or a code fence may stand before a trace; the readers pass over it.
+  const std::size_t bracket = head.substr(0, kKiB).find_first_of("{[");
+  if (bracket == kNowhere || !startsAsJson(head.substr(bracket))) return TextKind::kLines;
+  const TextKind kind = sniffJson(head.substr(bracket));
+  const bool isTrace = kind == TextKind::kHostTrace || kind == TextKind::kDeviceTrace ||
+                       kind == TextKind::kComposerTrace;
+  return isTrace ? kind : TextKind::kLines;
 }
 
 bool looksLikeLog(std::string_view head, std::uint64_t fileBytes) {

@@ -34,6 +34,7 @@ TEST(Scan, KnowsEachKindInAnyEncoding) {
   const std::vector<std::pair<std::string, FileKind>> samples = {
       {Recording{}.host(), FileKind::kHostTrace},
       {Recording{}.device(), FileKind::kDeviceTrace},
+      {"// rank 0\n" + Recording{}.device(), FileKind::kDeviceTrace},
       {R"([{"name": "aten::mm", "ph": "X", "ts": 1, "dur": 2, "pid": "CPU functions", "tid": 1}])",
        FileKind::kDeviceTrace},
       {R"([{"name": "event/fit", "ph": "B", "ts": 1, "pid": 0, "tid": 7})",

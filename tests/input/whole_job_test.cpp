@@ -19,6 +19,7 @@ struct Outcome {
   std::vector<std::string> runs;
   std::vector<LinkSummary> links;
   Diagnostics diagnostics;
+  std::size_t composerRanks = 0;
   bool isClean = false;
 };
 
@@ -41,6 +42,7 @@ Outcome analyze(MemoryFiles& files) {
   const JobResult& result = job.result();
   Outcome outcome{.runs = std::vector<std::string>(result.runs.size()),
                   .diagnostics = result.diagnostics,
+                  .composerRanks = result.composerRanks.size(),
                   .isClean = !result.has(Severity::kError) && !result.has(Severity::kWarning)};
   for (const RankResult& rank : result.ranks) {
     const LinkSummary& link = outcome.links.emplace_back(rank.link);
@@ -175,6 +177,26 @@ TEST(WholeJob, LinksEachWindowOfAHostTraceThatSpansSeveral) {
   EXPECT_EQ(outcome.links[1].hostOpsTimed, 12);
   EXPECT_EQ(outcome.links[2].method, LinkMethod::kDeviceOnly);
   EXPECT_EQ(outcome.diagnostics.find(Code::kDifferentSteps), nullptr);
+}
+
+TEST(WholeJob, GivesComposersTracesAndPyTorchsOneRun) {
+  MemoryFiles files;
+  for (const int rank : {0, 1}) {
+    const auto edge = [&](char phase, std::string_view time) {
+      return concat(R"({"name": "event/batch", "ph": ")", phase, R"(", "ts": )", time,
+                    R"(, "pid": )", rank, R"(, "tid": )", 100 + rank, '}');
+    };
+    files.add(concat("composer_traces/ep0-ba6-rank", rank, ".json"),
+              concat('[', edge('B', "1735689599000000"), ',', edge('E', "1735689601000000")),
+              false);
+    files.add(concat("torch_traces/rank", rank, ".6.pt.trace.json"),
+              Recording{.pid = 100 + rank}.device(), false);
+  }
+  const Outcome outcome = analyze(files);
+  EXPECT_EQ(outcome.runs.size(), 1);
+  EXPECT_EQ(outcome.links.size(), 2);
+  EXPECT_EQ(outcome.composerRanks, 2);
+  EXPECT_TRUE(outcome.isClean);
 }
 
 struct Style {
