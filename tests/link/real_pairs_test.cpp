@@ -156,6 +156,18 @@ TEST_F(RealPairs, FilesOfDifferentRanksOrRunsAreRefused) {
               HasSubstr("share no record function id"));
 }
 
+TEST_F(RealPairs, AnotherStepIsAlignedOnlyOnRequest) {
+  const std::string host = file("pairs/dlrm-8rank-v100", "eg_0");
+  const std::string device = file("pairs/dlrm-8rank-v100", "worker0");
+  const std::string laterStep = replaceAll(device, "ProfilerStep#", "ProfilerStep#9");
+  const std::string laterNumbers =
+      replaceAll(device, "Sequence number\": ", "Sequence number\": 9");
+  for (const std::string& later : {laterStep, laterNumbers}) {
+    EXPECT_THAT(refusal(host, later), HasSubstr("their steps or sequence numbers differ"));
+    EXPECT_EQ(link(host, later, {.iteration = 0}).summary.hostOpsTimed, 1672);
+  }
+}
+
 TEST_F(RealPairs, DlrmLinksByAlignment) {
   constexpr std::array<std::uint64_t, 8> kLinked{261, 262, 262, 273, 273, 261, 262, 262};
   for (std::size_t number = 0; number < kLinked.size(); ++number) {

@@ -9,6 +9,7 @@
 #include "core/link/alignment/placements.h"
 #include "core/link/alignment/thread_match.h"
 #include "core/model/id_map.h"
+#include "core/model/text.h"
 
 namespace traceweld {
 namespace {
@@ -64,14 +65,7 @@ std::vector<ThreadPair> likelyPairs(const ThreadSequences& threads) {
 class Aligner {
  public:
   Aligner(RankTrace& trace, const HostTree& tree, const OperatorNames& names)
-      : trace_(trace),
-        tree_(tree),
-        threads_(alignment::threadSequences(trace, tree, names)),
-        isStep_(trace.strings.size()) {
-    for (const StringId name : IdRange<StringId>(trace.strings.size())) {
-      isStep_[name.index()] = trace.strings[name].starts_with("ProfilerStep#");
-    }
-  }
+      : trace_(trace), tree_(tree), threads_(alignment::threadSequences(trace, tree, names)) {}
 
   std::optional<IterationChoice> run(std::optional<std::uint32_t> wantedIteration) {
     std::vector<bool> hostTaken(threads_.host.size());
@@ -80,7 +74,7 @@ class Aligner {
       if (hostTaken[pair.host] || deviceTaken[pair.device]) continue;
       const ThreadSequence& host = threads_.host[pair.host];
       const ThreadSequence& device = threads_.device[pair.device];
-      std::vector<Placement> placements = alignment::findPlacements(host, device, isStep_);
+      std::vector<Placement> placements = alignment::findPlacements(host, device);
       std::erase_if(placements, [&](const Placement& placement) {
         return placement.matched * 3 < std::min(host.size(), device.size());
       });
@@ -99,7 +93,10 @@ class Aligner {
   // The busiest thread settles the iteration.
   const Placement* chooseIteration(const std::vector<Placement>& placements,
                                    std::optional<std::uint32_t> wanted) {
-    if (placements.size() == 1) return placements.data();
+    if (placements.size() == 1) {
+      if (placements[0].isAnotherIteration() && !wanted) refuseAnotherIteration();
+      return placements.data();
+    }
     const alignment::Preference preference = alignment::preferByEvidence(placements);
     // In a tie the middle one is least likely to be a warm-up, or to be cut off.
     IterationChoice choice{
@@ -112,6 +109,14 @@ class Aligner {
     }
     iteration_ = choice;
     return &placements[choice.chosen];
+  }
+
+  [[noreturn]] void refuseAnotherIteration() const {
+    throw InputError(
+        Code::kDifferentSteps,
+        concat(trace_.host.file, " and ", trace_.device.file,
+               ": their steps or sequence numbers differ. Choose iteration 0 to give the "
+               "one step the other's times all the same."));
   }
 
   // The other threads must run when the first one says that they did.
@@ -157,7 +162,6 @@ class Aligner {
   RankTrace& trace_;
   const HostTree& tree_;
   ThreadSequences threads_;
-  std::vector<bool> isStep_;
   bool placedFirst_ = false;
   std::optional<EntryClock> clock_;
   std::optional<IterationChoice> iteration_;

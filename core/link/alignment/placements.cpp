@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "core/model/hash.h"
@@ -102,19 +103,20 @@ std::vector<Point> startingPoints(const ThreadSequence& host, const ThreadSequen
   return points;
 }
 
-Placement weigh(std::vector<Run> runs, const ThreadSequence& host, const ThreadSequence& device,
-                const std::vector<bool>& isStep) {
+Placement weigh(std::vector<Run> runs, const ThreadSequence& host, const ThreadSequence& device) {
   Placement placement{.runs = std::move(runs)};
   for (const Run& run : placement.runs) {
     placement.matched += run.length;
     for (std::size_t h = run.host, d = run.device; h < run.host + run.length; ++h, ++d) {
-      if (host.sequences[h] != 0 && device.sequences[d] != 0) {
+      if (host.names[h] == kStep) {
+        ++(host.sequences[h] == device.sequences[d] ? placement.equalSteps
+                                                    : placement.differentSteps);
+      } else if (host.sequences[h] != 0 && device.sequences[d] != 0) {
         ++(host.sequences[h] == device.sequences[d] ? placement.equalSequences
                                                     : placement.differentSequences);
       }
       const bool bothShaped = host.shapes[h] != 0 && device.shapes[d] != 0;
       placement.differentShapes += bothShaped && host.shapes[h] != device.shapes[d] ? 1 : 0;
-      placement.steps += isStep[host.names[h]] ? 1 : 0;
     }
   }
   return placement;
@@ -159,7 +161,7 @@ std::vector<Placement> distinctAndFitting(std::vector<Placement> all,
                                           const std::set<std::size_t>& anchors) {
   const auto merit = [](const Placement& p) {
     const bool numbersProveIt = p.sequencesAgree() && p.equalSequences >= kSeedLength;
-    return std::pair(numbersProveIt ? p.equalSequences : 0, p.matched);
+    return std::tuple(numbersProveIt ? p.equalSequences : 0, p.equalSteps, p.matched);
   };
   std::stable_sort(all.begin(), all.end(),
                    [&](const Placement& a, const Placement& b) { return merit(a) > merit(b); });
@@ -173,7 +175,9 @@ std::vector<Placement> distinctAndFitting(std::vector<Placement> all,
     const bool outdone =
         (next != keptByStart.end() && isOutdoneBy(placement, kept[next->second])) ||
         (next != keptByStart.begin() && isOutdoneBy(placement, kept[std::prev(next)->second]));
-    if (outdone || std::any_of(points.begin(), points.end(), isTaken) ||
+    const bool disproved = !kept.empty() && placement.isAnotherIteration() &&
+                           placement.matched * 4 > kept.front().matched * 5;
+    if (outdone || disproved || std::any_of(points.begin(), points.end(), isTaken) ||
         (!kept.empty() && !fitsAsWell(placement, kept.front()))) {
       continue;
     }
@@ -189,11 +193,10 @@ std::vector<Placement> distinctAndFitting(std::vector<Placement> all,
 
 }  // namespace
 
-std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSequence& device,
-                                      const std::vector<bool>& isStep) {
+std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSequence& device) {
   if (host.names == device.names) {
-    Placement whole = weigh({{.length = host.size()}}, host, device, isStep);
-    if (whole.differentSequences == 0) return {std::move(whole)};
+    Placement whole = weigh({{.length = host.size()}}, host, device);
+    if (whole.differentSequences == 0 && whole.differentSteps == 0) return {std::move(whole)};
   }
   const std::vector<Point> points = startingPoints(host, device);
   std::set<std::size_t> anchors;
@@ -206,7 +209,7 @@ std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSe
     if (visited.contains(point)) continue;
     std::vector<Run> runs = extendFrom(host.names, device.names, point.first, point.second);
     if (runs.empty()) continue;
-    all.push_back(weigh(std::move(runs), host, device, isStep));
+    all.push_back(weigh(std::move(runs), host, device));
     const std::vector<Point> passed = passesThrough(all.back(), anchors);
     visited.insert(passed.begin(), passed.end());
     const std::size_t cost = std::min(host.size(), device.size()) + passed.size();
@@ -228,7 +231,7 @@ Preference preferByEvidence(const std::vector<Placement>& placements) {
   const auto count = [](std::size_t number) { return static_cast<std::int64_t>(number); };
   keepHighest("sequence numbers",
               [&](const Placement& p) { return p.sequencesAgree() ? count(p.equalSequences) : 0; });
-  keepHighest("the step", [&](const Placement& p) { return count(p.steps); });
+  keepHighest("the step", [&](const Placement& p) { return count(p.equalSteps); });
   keepHighest("shapes", [&](const Placement& p) { return -count(p.differentShapes); });
   keepHighest("names and order", [&](const Placement& p) { return count(p.matched); });
   return preference;

@@ -14,15 +14,18 @@ struct Placement {
   std::size_t equalSequences = 0;
   std::size_t differentSequences = 0;
   std::size_t differentShapes = 0;
-  std::size_t steps = 0;  // matched annotations that name a step
+  std::size_t equalSteps = 0;
+  std::size_t differentSteps = 0;
 
   bool sequencesAgree() const { return equalSequences > differentSequences; }
+  // The same operators, but as they ran at another time.
+  bool isAnotherIteration() const {
+    return differentSteps > equalSteps || (differentSequences >= kSeedLength && !sequencesAgree());
+  }
 };
 
 // The distinct placements that fit about equally well, one for each iteration, in order of time.
-// `isStep` is indexed by name.
-std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSequence& device,
-                                      const std::vector<bool>& isStep);
+std::vector<Placement> findPlacements(const ThreadSequence& host, const ThreadSequence& device);
 
 struct Preference {
   std::vector<std::size_t> best;  // several for a tie

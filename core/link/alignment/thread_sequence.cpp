@@ -1,6 +1,9 @@
 #include "core/link/alignment/thread_sequence.h"
 
+#include <optional>
+
 #include "core/model/id_map.h"
+#include "core/model/text.h"
 
 namespace traceweld::alignment {
 namespace {
@@ -14,6 +17,12 @@ void push(ThreadSequence& thread, std::uint32_t row, StringId name, StringId par
   thread.sequences.push_back(sequence < 0 ? 0 : static_cast<std::uint32_t>(sequence) + 1);
 }
 
+std::optional<std::int64_t> stepNumber(std::string_view name) {
+  constexpr std::string_view kPrefix = "ProfilerStep#";
+  if (!name.starts_with(kPrefix)) return std::nullopt;
+  return parseInteger<std::int64_t>(name.substr(kPrefix.size()));
+}
+
 std::vector<ThreadSequence> hostSequences(const RankTrace& trace, const HostTree& tree,
                                           const OperatorNames& names, std::vector<bool>& shared) {
   const HostNodes& nodes = trace.host.nodes;
@@ -25,12 +34,13 @@ std::vector<ThreadSequence> hostSequences(const RankTrace& trace, const HostTree
     const StringId parentName = parent ? nearestName[parent] : StringId();
     const StringId name = names.inKineto(nodes.name[node]);
     nearestName[node] = name ? name : parentName;
-    if (!name) continue;
-    shared[name.index()] = true;
+    const std::optional<std::int64_t> step = stepNumber(trace.strings[nodes.name[node]]);
+    if (!name && !step) continue;
+    if (name) shared[name.index()] = true;
     const ThreadId thread = threadByNumber.insert(nodes.thread[node], ThreadId(threads.size()));
     if (thread.index() == threads.size()) threads.emplace_back();
-    push(threads[thread.index()], node.index(), name, parentName, nodes.shapeHash[node],
-         nodes.sequence[node]);
+    push(threads[thread.index()], node.index(), step ? StringId(kStep) : name, parentName,
+         nodes.shapeHash[node], step.value_or(nodes.sequence[node]));
   }
   return threads;
 }
@@ -53,9 +63,10 @@ std::vector<ThreadSequence> deviceSequences(const RankTrace& trace,
     const StringId name = ops.name[op];
     const bool inHost = name && shared[name.index()];
     nearestName[op] = inHost ? name : parentName;
-    if (!inHost) continue;
-    push(threads[ops.thread[op].index()], op.index(), name, parentName,
-         shapeOf(ops.inputShapes[op]), ops.sequence[op]);
+    const std::optional<std::int64_t> step = stepNumber(trace.strings[name]);
+    if (!inHost && !step) continue;
+    push(threads[ops.thread[op].index()], op.index(), step ? StringId(kStep) : name, parentName,
+         shapeOf(ops.inputShapes[op]), step.value_or(ops.sequence[op]));
   }
   return threads;
 }

@@ -10,6 +10,9 @@
 
 namespace traceweld::alignment {
 
+// Every ProfilerStep#N has this name, and N for its sequence number.
+inline constexpr Token kStep = UINT32_MAX - 1;
+
 // One thread's operators in order of entry, without those whose name the other trace lacks.
 struct ThreadSequence {
   std::vector<std::uint32_t> rows;       // NodeId or OpId
