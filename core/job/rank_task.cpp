@@ -71,8 +71,14 @@ std::vector<RankResult> summarizeApart(RankTrace& trace, const TracePair& pair,
                                        const JobOptions& options, const Diagnostics& diagnostics) {
   std::vector<RankResult> ranks;
   HostTrace host = std::exchange(trace.host, {});
-  ranks.push_back(summarize(trace, {.device = pair.device}, options,
-                            concerning(diagnostics, pair.device->name)));
+  Diagnostics ofDevice = concerning(diagnostics, pair.device->name);
+  // A host trace that serves several windows need not cover them all, and is reported elsewhere.
+  if (pair.hostIsShared) {
+    ofDevice.add(Code::kNoHostTrace, pair.device->name);
+    const TracePair alone{.device = pair.device, .fallbackRank = pair.fallbackRank};
+    return {summarize(trace, alone, options, std::move(ofDevice))};
+  }
+  ranks.push_back(summarize(trace, {.device = pair.device}, options, std::move(ofDevice)));
   trace.device = {};
   trace.host = std::move(host);
   ranks.push_back(
