@@ -13,7 +13,7 @@ std::string_view numberText(Value value) {
 
 }  // namespace
 
-bool skipContainer(Value value, int depth) {
+[[gnu::flatten, gnu::noinline]] bool skipContainer(Value& value, int depth) {
   if (depth >= kMaxDepth) throw InputError(Code::kNestingTooDeep, "");
   if (firstCharacter(value) == '[') {
     return forEachItem(value, [&](Value item) { return skip(item, depth + 1); });
@@ -23,14 +23,14 @@ bool skipContainer(Value value, int depth) {
 
 bool isLiteral(std::string_view token) { return isJsonLiteral(trim(token)); }
 
-bool readScaled(Value value, int scale, std::optional<std::int64_t>& out) {
+bool readScaled(Value& value, int scale, std::optional<std::int64_t>& out) {
   if (const std::optional<std::int64_t> number = parseScaled(numberText(value), scale)) {
     out = number;
   }
   return skip(value);
 }
 
-bool readUnsigned(Value value, std::optional<std::uint64_t>& out) {
+bool readUnsigned(Value& value, std::optional<std::uint64_t>& out) {
   const std::string_view text = numberText(value);
   if (const std::optional<std::uint64_t> number = parseInteger<std::uint64_t>(text)) {
     out = number;

@@ -12,7 +12,8 @@
 // Reading with simdjson On-Demand, which checks only what it is asked for. Every function here
 // checks and consumes its value, and returns false only for malformed JSON. A value of another
 // type than expected is skipped and leaves the output alone. Texts point into the window, and
-// last until the handler returns.
+// last until the handler returns. All is inlined: copying a Value to a call costs more than most
+// of these functions do.
 namespace traceweld::json {
 
 using Value = simdjson::ondemand::value;
@@ -21,10 +22,10 @@ inline constexpr int kMaxDepth = 256;
 
 namespace detail {
 
-[[nodiscard]] bool skipContainer(Value value, int depth);
+[[nodiscard]] bool skipContainer(Value& value, int depth);
 [[nodiscard]] bool isLiteral(std::string_view token);
-[[nodiscard]] bool readScaled(Value value, int scale, std::optional<std::int64_t>& out);
-[[nodiscard]] bool readUnsigned(Value value, std::optional<std::uint64_t>& out);
+[[nodiscard]] bool readScaled(Value& value, int scale, std::optional<std::int64_t>& out);
+[[nodiscard]] bool readUnsigned(Value& value, std::optional<std::uint64_t>& out);
 
 // A window ends in a bracket, so scanning digits needs no bound.
 inline const char* scanDigits(const char* at, std::uint64_t& number) {
@@ -51,7 +52,7 @@ inline std::string_view unquote(std::string_view token) {
 
 inline char firstCharacter(Value value) { return *value.raw_json_token().data(); }
 
-[[nodiscard]] inline bool skip(Value value, int depth = 0) {
+[[nodiscard, gnu::always_inline]] inline bool skip(Value value, int depth = 0) {
   const std::string_view token = value.raw_json_token();
   const char first = *token.data();
   if (first == '[' || first == '{') return detail::skipContainer(value, depth);
@@ -62,7 +63,8 @@ inline char firstCharacter(Value value) { return *value.raw_json_token().data();
 
 // Calls visit(key, value), which must consume the value. Keys are as written, not unescaped.
 template <class Visit>
-[[nodiscard]] inline bool forEachField(simdjson::ondemand::object& object, const Visit& visit) {
+[[nodiscard, gnu::always_inline]] inline bool forEachField(simdjson::ondemand::object& object,
+                                                           const Visit& visit) {
   for (auto member : object) {
     if (member.error() != simdjson::SUCCESS) return false;
     simdjson::ondemand::field& field = member.value_unsafe();
@@ -72,14 +74,14 @@ template <class Visit>
 }
 
 template <class Visit>
-[[nodiscard]] inline bool forEachField(Value value, const Visit& visit) {
+[[nodiscard, gnu::always_inline]] inline bool forEachField(Value value, const Visit& visit) {
   if (firstCharacter(value) != '{') return skip(value);
   simdjson::ondemand::object object;
   return value.get_object().get(object) == simdjson::SUCCESS && forEachField(object, visit);
 }
 
 template <class Visit>
-[[nodiscard]] inline bool forEachItem(Value value, const Visit& visit) {
+[[nodiscard, gnu::always_inline]] inline bool forEachItem(Value value, const Visit& visit) {
   if (firstCharacter(value) != '[') return skip(value);
   simdjson::ondemand::array array;
   if (value.get_array().get(array) != simdjson::SUCCESS) return false;
@@ -91,7 +93,8 @@ template <class Visit>
 
 // The text that `consume(value)` passes over.
 template <class Consume>
-[[nodiscard]] inline bool capture(Value value, std::string_view& out, const Consume& consume) {
+[[nodiscard, gnu::always_inline]] inline bool capture(Value value, std::string_view& out,
+                                                      const Consume& consume) {
   const std::string_view token = value.raw_json_token();
   if (!consume(value)) return false;
   if (token[0] != '[' && token[0] != '{') {
@@ -105,19 +108,19 @@ template <class Consume>
 }
 
 // Any value's JSON text.
-[[nodiscard]] inline bool readJson(Value value, std::string_view& out) {
+[[nodiscard, gnu::always_inline]] inline bool readJson(Value value, std::string_view& out) {
   return capture(value, out, [](Value content) { return skip(content); });
 }
 
 // A string as written, escapes and all: cheaper, for words that are only compared.
-[[nodiscard]] inline bool readWord(Value value, std::string_view& out) {
+[[nodiscard, gnu::always_inline]] inline bool readWord(Value value, std::string_view& out) {
   const std::string_view token = value.raw_json_token();
   if (*token.data() == '"') out = detail::unquote(token);
   return skip(value);
 }
 
 // A string, or a number's digits.
-[[nodiscard]] inline bool readText(Value value, std::string_view& out) {
+[[nodiscard, gnu::always_inline]] inline bool readText(Value value, std::string_view& out) {
   const std::string_view token = value.raw_json_token();
   const char first = *token.data();
   if (first == '"') return value.get_string(true).get(out) == simdjson::SUCCESS;
@@ -126,7 +129,8 @@ template <class Consume>
 }
 
 // Numbers may be written as strings or with exponents.
-[[nodiscard]] inline bool readInteger(Value value, std::optional<std::int64_t>& out) {
+[[nodiscard, gnu::always_inline]] inline bool readInteger(Value value,
+                                                          std::optional<std::int64_t>& out) {
   const char* first = value.raw_json_token().data();
   const bool negative = *first == '-';
   std::uint64_t number = 0;
@@ -138,7 +142,8 @@ template <class Consume>
 }
 
 // A negative number is read as its two's complement.
-[[nodiscard]] inline bool readUnsigned(Value value, std::optional<std::uint64_t>& out) {
+[[nodiscard, gnu::always_inline]] inline bool readUnsigned(Value value,
+                                                           std::optional<std::uint64_t>& out) {
   std::uint64_t number = 0;
   if (!detail::scanPlainNumber(value.raw_json_token().data(), number)) {
     return detail::readUnsigned(value, out);
@@ -148,7 +153,7 @@ template <class Consume>
 }
 
 // Microseconds, exactly.
-[[nodiscard]] inline bool readMicros(Value value, std::optional<Nanos>& out) {
+[[nodiscard, gnu::always_inline]] inline bool readMicros(Value value, std::optional<Nanos>& out) {
   const char* first = value.raw_json_token().data();
   std::uint64_t number = 0;
   const char* point = detail::scanDigits(first, number);

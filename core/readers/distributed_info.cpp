@@ -14,6 +14,7 @@ namespace {
 using Element = simdjson::simdjson_result<simdjson::dom::element>;
 
 Element parse(simdjson::dom::parser& parser, std::string_view json) {
+  if (json.empty()) return simdjson::EMPTY;
   return parser.parse(json.data(), json.size());
 }
 

@@ -5,7 +5,7 @@
 namespace traceweld {
 namespace {
 
-bool readArray(json::Value value, std::string_view& out) {
+[[gnu::always_inline]] inline bool readArray(json::Value value, std::string_view& out) {
   return json::firstCharacter(value) == '[' ? json::readJson(value, out) : json::skip(value);
 }
 
@@ -66,6 +66,24 @@ bool readAttr(json::Value attr, HostNode& node, StringPool& strings) {
   return object.reset().error() == simdjson::SUCCESS && json::forEachField(object, visit);
 }
 
+bool readAttrs(json::Value value, HostNode& node, StringPool& strings, AttrsCache& cache) {
+  if (json::firstCharacter(value) != '[') return json::skip(value);
+  simdjson::ondemand::array attrs;
+  if (value.get_array().get(attrs) != simdjson::SUCCESS ||
+      attrs.raw_json().get(node.attrs) != simdjson::SUCCESS) {
+    return false;
+  }
+  node.attrs = trim(node.attrs);
+  if (cache.recognise(node)) return true;
+  if (attrs.reset().error() != simdjson::SUCCESS) return false;
+  for (auto attr : attrs) {
+    if (attr.error() != simdjson::SUCCESS || !readAttr(attr.value_unsafe(), node, strings))
+      return false;
+  }
+  cache.learn(node);
+  return true;
+}
+
 // PyTorch writes one number; some tools write a list.
 bool readParent(json::Value value, HostNode& node) {
   if (json::firstCharacter(value) != '[') return json::readUnsigned(value, node.parentId);
@@ -76,18 +94,16 @@ bool readParent(json::Value value, HostNode& node) {
 
 }  // namespace
 
-bool parseHostNode(json::Value record, HostNode& node, StringPool& strings) {
-  const auto readAttrs = [&](json::Value attrs) {
-    return json::forEachItem(attrs,
-                             [&](json::Value attr) { return readAttr(attr, node, strings); });
-  };
+// Inlined as one function, the parser's position stays in registers.
+[[gnu::flatten]] bool parseHostNode(json::Value record, HostNode& node, StringPool& strings,
+                                    AttrsCache& cache) {
   return json::forEachField(record, [&](std::string_view key, json::Value value) {
     if (key == "id") return json::readUnsigned(value, node.id);
     if (key == "name") return json::readText(value, node.name);
     if (key == "ctrl_deps" || key == "parent") return readParent(value, node);
     if (key == "inputs") return readValues(value, node.inputs);
     if (key == "outputs") return readValues(value, node.outputs);
-    if (key == "attrs") return json::capture(value, node.attrs, readAttrs);
+    if (key == "attrs") return readAttrs(value, node, strings, cache);
     if (key == "input_shapes") return readArray(value, node.inputs.shapes);
     if (key == "input_types") return readArray(value, node.inputs.types);
     if (key == "output_shapes") return readArray(value, node.outputs.shapes);

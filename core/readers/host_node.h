@@ -7,6 +7,7 @@
 #include "core/input/json_value.h"
 #include "core/model/collective_args.h"
 #include "core/model/string_pool.h"
+#include "core/readers/attrs_cache.h"
 
 namespace traceweld {
 
@@ -42,6 +43,7 @@ struct HostNode {
 };
 
 // False for malformed JSON, and for a trace's header in the place of a node.
-[[nodiscard]] bool parseHostNode(json::Value record, HostNode& node, StringPool& strings);
+[[nodiscard]] bool parseHostNode(json::Value record, HostNode& node, StringPool& strings,
+                                 AttrsCache& cache);
 
 }  // namespace traceweld

@@ -66,7 +66,7 @@ class HostReader final : public JsonHandler {
 
   bool onRecord(json::Value record) override {
     HostNode node;
-    if (!parseHostNode(record, node, strings_) || !node.id) return false;
+    if (!parseHostNode(record, node, strings_, attrs_) || !node.id) return false;
     restarts_.beforeRecord(*node.id, [&] { texts_.emplace(trace_.text.strings); });
     add(node);
     if (purpose_ == ReadFor::kExport) addText(node);
@@ -154,6 +154,7 @@ class HostReader final : public JsonHandler {
   Restarts<HostTrace> restarts_{trace_};
   std::optional<MinifiedTextCache> texts_{std::in_place, trace_.text.strings};
   std::string pattern_;
+  AttrsCache attrs_;
 };
 
 }  // namespace

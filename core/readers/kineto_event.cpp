@@ -69,7 +69,9 @@ Category categoryOf(std::string_view cat) {
   return cat == "Trace" ? Category::kWholeTrace : Category::kOther;
 }
 
-bool parseKinetoEvent(json::Value record, KinetoEvent& event, StringPool& strings) {
+// Inlined as one function, the parser's position stays in registers.
+[[gnu::flatten]] bool parseKinetoEvent(json::Value record, KinetoEvent& event,
+                                       StringPool& strings) {
   return json::forEachField(record, [&](std::string_view key, json::Value value) {
     if (key == "ph") return json::readWord(value, event.phase);
     if (key == "cat") return json::readWord(value, event.category);

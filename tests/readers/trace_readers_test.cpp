@@ -55,6 +55,30 @@ TEST(HostReader, TakesKeysInAnyOrderAndKeepsUnknownAttrs) {
             R"({"value":18446744073709551615,"name":"rf_id"}])");
 }
 
+TEST(HostReader, ReadsRepeatedAttrsAsItDoesNewOnes) {
+  const auto attrs = [](std::string_view id, std::string_view sequence, int thread) {
+    return concat(R"([{"name":"rf_id","value":)", id, R"(},{"name":"fw_parent","value":0},)",
+                  R"({"name":"seq_id","value":)", sequence, R"(},{"name":"tid","value":)", thread,
+                  "}]");
+  };
+  const std::vector<std::string> written{attrs("1", "-1", 1), attrs("20", "7", 1),
+                                         attrs("3", "-1", 2), attrs("18446744073709551615", "8", 1),
+                                         attrs("5", "9", 2),  attrs("6", "nan", 2),
+                                         attrs("7", "1", 1)};
+  std::string text = R"({"nodes":[)";
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    text += concat(i == 0 ? "" : ",", R"({"id":)", i + 2, R"(,"attrs":)", written[i], "}");
+  }
+  const LinkedRank rank = linkText(text + "]}", "");
+  std::vector<std::uint32_t> threads;
+  for (const NodeId node : rank.trace->host.nodes.ids()) {
+    threads.push_back(rank.trace->host.nodes.thread[node]);
+    EXPECT_EQ(attrsOf(rank, node), node == NodeId(5) ? attrs("6", "-1", 2) : written[node.index()]);
+  }
+  EXPECT_THAT(threads, ElementsAre(1, 1, 2, 1, 2, 2, 1));
+  EXPECT_NE(rank.diagnostics.find(Code::kJsonRepaired), nullptr);
+}
+
 TEST(HostReader, ReadsACollectiveFromItsInputs) {
   const LinkedRank rank = linkText(R"({"nodes": [{"id": 7, "name": "record_param_comms",
       "inputs": {"values": [[[1, 2, 0, 10, 2, "cuda:0"], [3, 4, 0, 5, 2, "cuda:0"]], [79, false],
