@@ -18,13 +18,15 @@ void reportAlignment(const RankTrace& trace, const OperatorMatch& match, const L
                      Diagnostics& diagnostics) {
   const std::string& file = trace.device.file;
   diagnostics.add(Code::kMatchedByAlignment, file);
-  const std::uint32_t candidates = match.iteration ? match.iteration->candidates : 1;
+  if (match.alignment.ofAnotherIteration) diagnostics.add(Code::kAnotherIteration, file);
+  const std::uint32_t candidates =
+      match.alignment.iteration ? match.alignment.iteration->candidates : 1;
   if (options.iteration && *options.iteration >= candidates) {
     diagnostics.add(Code::kNoSuchIteration, file,
                     concat("Asked for ", *options.iteration, " of ", candidates, "."));
   }
-  if (!match.iteration) return;
-  const IterationChoice& choice = *match.iteration;
+  if (!match.alignment.iteration) return;
+  const IterationChoice& choice = *match.alignment.iteration;
   diagnostics.add(Code::kSeveralIterations, file,
                   concat("Iteration ", choice.chosen, " of 0 to ", candidates - 1, " was taken",
                          choice.tie ? " in a tie: others fit as well."
@@ -58,7 +60,7 @@ LinkSummary linkRank(RankTrace& trace, const LinkOptions& options, Diagnostics& 
   findSynchronisation(trace, calls);
   findOperatorOrder(trace);
 
-  LinkSummary summary{.method = match.method, .iteration = match.iteration};
+  LinkSummary summary{.method = match.method, .iteration = match.alignment.iteration};
   accountForHostOperators(trace, tree, match, summary, diagnostics);
   accountForDeviceEvents(trace, calls, summary, diagnostics);
   checkDeviceRecording(trace, calls, diagnostics);

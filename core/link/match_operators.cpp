@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/link/alignment/alignment.h"
 #include "core/link/operator_names.h"
 #include "core/model/id_map.h"
 #include "core/model/text.h"
@@ -98,9 +97,9 @@ OperatorMatch matchOperators(RankTrace& trace, const HostTree& tree, const LinkO
     adopt(join, trace.links);
     return {.method = LinkMethod::kExternalId};
   }
-  std::optional<IterationChoice> iteration = alignOperators(trace, tree, names, options.iteration);
+  Alignment aligned = alignOperators(trace, tree, names, options.iteration);
   checkAlignment(trace, tree);
-  return {.method = LinkMethod::kAlignment, .iteration = std::move(iteration)};
+  return {.method = LinkMethod::kAlignment, .alignment = std::move(aligned)};
 }
 
 }  // namespace traceweld

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "core/link/alignment/alignment.h"
 #include "core/link/host_tree.h"
 #include "core/link/link_summary.h"
 #include "core/link/linker.h"
@@ -12,7 +12,7 @@ namespace traceweld {
 
 struct OperatorMatch {
   LinkMethod method{};
-  std::optional<IterationChoice> iteration;
+  Alignment alignment;
   std::vector<NodeId> misnamed;  // in order of entry: their id leads to another name
 };
 

@@ -157,15 +157,15 @@ TEST_F(RealPairs, FilesOfDifferentRanksOrRunsAreRefused) {
 }
 
 TEST_F(RealPairs, AnotherStepIsAlignedOnlyOnRequest) {
-  const std::string host = file("pairs/dlrm-8rank-v100", "eg_0");
-  const std::string device = file("pairs/dlrm-8rank-v100", "worker0");
-  const std::string laterStep = replaceAll(device, "ProfilerStep#", "ProfilerStep#9");
-  const std::string laterNumbers =
-      replaceAll(device, "Sequence number\": ", "Sequence number\": 9");
-  for (const std::string& later : {laterStep, laterNumbers}) {
-    EXPECT_THAT(refusal(host, later), HasSubstr("their steps or sequence numbers differ"));
-    EXPECT_EQ(link(host, later, {.iteration = 0}).summary.hostOpsTimed, 1672);
-  }
+  const std::string host = file("recorded/torch-save", "host/");
+  std::string later =
+      replaceAll(withoutIds(file("recorded/torch-save", "device/")), "External id", "gone");
+  EXPECT_EQ(countOf(link(host, later), Code::kAnotherIteration), 0);
+  later = replaceAll(later, "ProfilerStep#", "ProfilerStep#9");
+  EXPECT_THAT(refusal(host, later), HasSubstr("they name different steps"));
+  const LinkedRank rank = link(host, later, {.iteration = 0});
+  EXPECT_EQ(countOf(rank, Code::kAnotherIteration), 1);
+  EXPECT_EQ(rank.summary.hostOpsTimed, rank.summary.hostOps);
 }
 
 TEST_F(RealPairs, DlrmLinksByAlignment) {
@@ -177,6 +177,7 @@ TEST_F(RealPairs, DlrmLinksByAlignment) {
     EXPECT_EQ(rank.summary.method, LinkMethod::kAlignment);
     EXPECT_THAT(figures(rank), ElementsAre(1672, 1672, kLinked[number], kLinked[number] + early));
     EXPECT_EQ(countOf(rank, Code::kLaunchedBeforeRecording), early);
+    EXPECT_EQ(countOf(rank, Code::kAnotherIteration), 1);  // The sequence numbers differ.
     EXPECT_THAT(aboveNote(rank), IsEmpty());
   }
 }

@@ -67,7 +67,7 @@ class Aligner {
   Aligner(RankTrace& trace, const HostTree& tree, const OperatorNames& names)
       : trace_(trace), tree_(tree), threads_(alignment::threadSequences(trace, tree, names)) {}
 
-  std::optional<IterationChoice> run(std::optional<std::uint32_t> wantedIteration) {
+  Alignment run(std::optional<std::uint32_t> wantedIteration) {
     std::vector<bool> hostTaken(threads_.host.size());
     std::vector<bool> deviceTaken(threads_.device.size());
     for (const ThreadPair& pair : likelyPairs(threads_)) {
@@ -82,11 +82,12 @@ class Aligner {
       const Placement* chosen = placedFirst_ ? chooseByTime(placements, host, device)
                                              : chooseIteration(placements, wantedIteration);
       if (chosen == nullptr) continue;
+      if (!placedFirst_) outcome_.ofAnotherIteration = chosen->isAnotherIteration();
       alignment::matchThread(trace_, host, device, *chosen);
       hostTaken[pair.host] = deviceTaken[pair.device] = placedFirst_ = true;
     }
     alignment::matchAsyncOperators(trace_, tree_, threads_);
-    return iteration_;
+    return outcome_;
   }
 
  private:
@@ -94,7 +95,7 @@ class Aligner {
   const Placement* chooseIteration(const std::vector<Placement>& placements,
                                    std::optional<std::uint32_t> wanted) {
     if (placements.size() == 1) {
-      if (placements[0].isAnotherIteration() && !wanted) refuseAnotherIteration();
+      if (placements[0].differentSteps > placements[0].equalSteps && !wanted) refuseAnotherStep();
       return placements.data();
     }
     const alignment::Preference preference = alignment::preferByEvidence(placements);
@@ -107,16 +108,15 @@ class Aligner {
     if (wanted && *wanted < placements.size()) {
       choice = {.chosen = *wanted, .candidates = choice.candidates, .evidence = "your choice"};
     }
-    iteration_ = choice;
+    outcome_.iteration = choice;
     return &placements[choice.chosen];
   }
 
-  [[noreturn]] void refuseAnotherIteration() const {
-    throw InputError(
-        Code::kDifferentSteps,
-        concat(trace_.host.file, " and ", trace_.device.file,
-               ": their steps or sequence numbers differ. Choose iteration 0 to give the "
-               "one step the other's times all the same."));
+  [[noreturn]] void refuseAnotherStep() const {
+    throw InputError(Code::kDifferentSteps,
+                     concat(trace_.host.file, " and ", trace_.device.file,
+                            ": they name different steps. Choose iteration 0 to give the one step "
+                            "the other's times all the same."));
   }
 
   // The other threads must run when the first one says that they did.
@@ -164,14 +164,13 @@ class Aligner {
   ThreadSequences threads_;
   bool placedFirst_ = false;
   std::optional<EntryClock> clock_;
-  std::optional<IterationChoice> iteration_;
+  Alignment outcome_;
 };
 
 }  // namespace
 
-std::optional<IterationChoice> alignOperators(RankTrace& trace, const HostTree& tree,
-                                              const OperatorNames& names,
-                                              std::optional<std::uint32_t> wantedIteration) {
+Alignment alignOperators(RankTrace& trace, const HostTree& tree, const OperatorNames& names,
+                         std::optional<std::uint32_t> wantedIteration) {
   return Aligner(trace, tree, names).run(wantedIteration);
 }
 

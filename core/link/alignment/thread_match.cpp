@@ -141,7 +141,8 @@ class ThreadMatcher {
       const std::uint32_t d = partner_[h];
       if (d == kUnmatched) continue;
       const bool shapes = differ(host_.shapes[h], device_.shapes[d]);
-      const bool sequences = differ(host_.sequences[h], device_.sequences[d]);
+      const bool sequences =
+          host_.names[h] != kStep && differ(host_.sequences[h], device_.sequences[d]);
       const bool names = host_.names[h] != device_.names[d];
       if (!shapes && !sequences && !names) continue;
       if (names || (shapes && agreementOf(host_.names[h]).shapes > 0) ||

@@ -9,6 +9,9 @@ TRACEWELD_CODE(kDifferentSteps, "different-steps", kError,
 TRACEWELD_CODE(kMatchedByAlignment, "matched-by-alignment", kNote,
                "The traces share no operator id, so operators were matched by name, order and nesting.",
                "PyTorch 2.4 and later write the id when the observer runs beside the profiler.")
+TRACEWELD_CODE(kAnotherIteration, "another-iteration", kNote,
+               "The traces hold the same operators, but of different iterations: the graph has another iteration's times.",
+               "This is harmless where every step runs alike. Otherwise record both traces over the same steps.")
 TRACEWELD_CODE(kSeveralIterations, "several-iterations", kWarning,
                "The Kineto trace holds the host trace's operators several times; one iteration was linked.",
                "Choose another with --iteration or in the page, or record both traces over the same steps.")
