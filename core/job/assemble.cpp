@@ -61,6 +61,10 @@ JobResult assembleResult(const Pairing& pairing, std::vector<TaskResult> results
   JobResult job{.logs = pairing.logs, .diagnostics = pairing.diagnostics};
   std::vector<LogSummary> logs;
   for (TaskResult& result : results) {
+    for (const Diagnostic& entry : result.diagnostics.entries()) {
+      if (describe(entry.code).severity != Severity::kError) continue;
+      std::erase_if(job.logs, [&](const FoundFile& log) { return log.name == entry.file; });
+    }
     for (RankResult& rank : result.ranks) job.ranks.push_back(std::move(rank));
     for (LogSummary& log : result.logs) logs.push_back(std::move(log));
     for (ComposerSummary& rank : result.composerRanks) {

@@ -150,6 +150,16 @@ TEST_F(JobTest, AnUnusableHalfLeavesTheOther) {
   EXPECT_EQ(job.result().ranks[0].link.hostOps, 1);
 }
 
+TEST_F(JobTest, TextThatIsNoLogIsNotListedAsOne) {
+  addRanks();
+  files.add("notes", "milk, eggs\n");
+  Job job;
+  addInputs(job);
+  finish(job);
+  ASSERT_EQ(job.result().logs.size(), 1);
+  EXPECT_EQ(job.result().logs[0].name, "log");
+}
+
 TEST_F(JobTest, FindingNothingIsAnError) {
   files.add("weights.bin", std::string(64, '\1'), false);
   Job job;
