@@ -9,6 +9,8 @@ namespace {
 
 // Without records, a wait is sought among this many streams, those used last.
 constexpr std::size_t kRecentStreams = 32;
+// More that stay busy through a device's synchronisation are forgotten, to keep the work linear.
+constexpr std::size_t kMostBusyStreams = 256;
 
 // Each stream's events in order, with the time by which the host had issued each.
 class StreamQueues {
@@ -156,6 +158,8 @@ class SyncFinder {
       addHostWait(call, std::exchange(lastIssued_[stream.index()], DeviceOpId()));
       return true;
     });
+    if (busyStreams_.size() <= kMostBusyStreams) return;
+    for (const StreamId stream : std::exchange(busyStreams_, {})) lastIssued_[stream.index()] = {};
   }
 
   void noteRecorded(DeviceOpId op) {
