@@ -176,6 +176,7 @@ std::string deflateWindow(std::string_view window) {
   if (window.empty()) return {};
   uLongf size = compressBound(window.size());
   std::string deflated(size, '\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
   if (compress2(bytesOf(deflated.data()), &size, bytesOf(window.data()), window.size(),
                 Z_BEST_SPEED) != Z_OK) {
     throw std::bad_alloc();
@@ -187,6 +188,7 @@ std::string inflateWindow(std::string_view deflated) {
   if (deflated.empty()) return {};
   uLongf size = kWindowBytes;
   std::string window(size, '\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
   if (uncompress(bytesOf(window.data()), &size, bytesOf(deflated.data()), deflated.size()) !=
       Z_OK) {
     throw std::bad_alloc();

@@ -11,7 +11,7 @@
 #include "core/input/byte_source.h"
 #include "core/input/layer.h"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
 namespace traceweld {
 

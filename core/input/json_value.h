@@ -54,11 +54,12 @@ inline char firstCharacter(Value value) { return *value.raw_json_token().data();
 
 [[nodiscard, gnu::always_inline]] inline bool skip(Value value, int depth = 0) {
   const std::string_view token = value.raw_json_token();
-  const char first = *token.data();
+  const char* const text = token.data();
+  const char first = *text;
   if (first == '[' || first == '{') return detail::skipContainer(value, depth);
   if (first == '"') return value.get_raw_json_string().error() == simdjson::SUCCESS;
   std::uint64_t number = 0;
-  return detail::scanPlainNumber(token.data(), number) || detail::isLiteral(token);
+  return detail::scanPlainNumber(text, number) || detail::isLiteral(token);
 }
 
 // Calls visit(key, value), which must consume the value. Keys are as written, not unescaped.
@@ -103,7 +104,8 @@ template <class Consume>
   }
   const char* next = nullptr;
   if (value.current_location().get(next) != simdjson::SUCCESS) return false;
-  out = trim({token.data(), static_cast<std::size_t>(next - token.data())});
+  const char* const start = token.data();
+  out = trim({start, static_cast<std::size_t>(next - start)});
   return true;
 }
 
@@ -145,7 +147,8 @@ template <class Consume>
 [[nodiscard, gnu::always_inline]] inline bool readUnsigned(Value value,
                                                            std::optional<std::uint64_t>& out) {
   std::uint64_t number = 0;
-  if (!detail::scanPlainNumber(value.raw_json_token().data(), number)) {
+  const char* const first = value.raw_json_token().data();
+  if (!detail::scanPlainNumber(first, number)) {
     return detail::readUnsigned(value, out);
   }
   out = number;

@@ -27,7 +27,8 @@ std::size_t guessCut(std::string_view text) {
   for (std::size_t at = text.size(); at-- > 0;) {
     if (isSpace(text[at])) continue;
     if (text[at] != kBackwards[matched]) matched = 0;
-    if (text[at] == kBackwards[matched] && ++matched == kBackwards.size()) return at + 1;
+    if (text[at] == kBackwards[matched]) ++matched;
+    if (matched == kBackwards.size()) return at + 1;
   }
   return 0;
 }

@@ -27,6 +27,7 @@ void readFile(const FoundFile& file, InputOpener& opener, ChunkReader& reader,
     if (bytes.size() < buffer.size()) break;
   }
   // Damage further out either shows here too, or lies outside this file.
+  // NOLINTNEXTLINE(modernize-loop-convert): the core does without <ranges>.
   for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
     if (layer->reportDamage(file.name, diagnostics) || layer->inflater() != nullptr) break;
   }

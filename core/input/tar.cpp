@@ -30,6 +30,7 @@ std::optional<std::uint64_t> parseNumber(std::string_view field) {
   }
   const std::string_view digits = trim(untilNul(field));
   const char* end = digits.data() + digits.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its end is passed too.
   if (std::from_chars(digits.data(), end, value, 8).ptr != end) return std::nullopt;
   return value;
 }

@@ -80,7 +80,7 @@ bool hasCycle(const RankTrace& trace) {
   return done.size() < next.size();
 }
 
-std::string replaceAll(std::string text, std::string_view from, std::string_view to) {
+std::string replaceAll(const std::string& text, std::string_view from, std::string_view to) {
   std::string result;
   std::size_t copied = 0;
   for (std::size_t at = 0; (at = text.find(from, copied)) != std::string::npos;) {

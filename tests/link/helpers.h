@@ -23,6 +23,6 @@ void expectCountsAddUp(const LinkSummary& summary);
 // Over parents, launches, stream order and every dependency.
 bool hasCycle(const RankTrace& trace);
 
-std::string replaceAll(std::string text, std::string_view from, std::string_view to);
+std::string replaceAll(const std::string& text, std::string_view from, std::string_view to);
 
 }  // namespace traceweld::testing

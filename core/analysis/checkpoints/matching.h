@@ -42,7 +42,7 @@ class EventMatcher {
   std::optional<std::size_t> byIteration(const CheckpointRow& row, bool sameSource) const;
   std::optional<std::size_t> byTime(const CheckpointRow& row) const;
   std::optional<std::size_t> byOrder(const CheckpointRow& row);
-  void join(std::size_t event, const CheckpointRow& row);
+  void join(std::size_t index, const CheckpointRow& row);
 
   std::vector<Event> events_;
   std::map<std::pair<CheckpointKind, Maybe>, std::vector<std::size_t>> iterations_;

@@ -27,8 +27,9 @@ class PhraseFinder {
   template <class Found>
   std::size_t scan(std::string_view text, std::size_t at, std::size_t stop,
                    const Found& found) const {
-    for (; (at = nextCandidate(text.data(), at, stop)) < stop; at += stride_) {
-      const std::uint64_t gram = gramAt(text.data() + at);
+    const char* const bytes = text.data();
+    for (; (at = nextCandidate(bytes, at, stop)) < stop; at += stride_) {
+      const std::uint64_t gram = gramAt(bytes + at);
       for (const Entry& entry : candidates(gram)) {
         if (entry.gram == gram && entry.offset <= at &&
             text.substr(at - entry.offset).starts_with(phrases_[entry.phrase])) {

@@ -73,7 +73,8 @@ function handlersFor<Bound extends Engine>(engine: Bound, scope: WorkerScope<Bou
     if ("reason" in reader) return reader;
     return withReadNotices(reader, (bytes) => scope.post({ kind: "read", input, bytes }, []));
   });
-  const performStep = scope.suspension?.makeAwaitable(engine._performStep) ?? engine._performStep;
+  const performStep: (step: number) => Promise<void> | void =
+    scope.suspension?.makeAwaitable(engine._performStep) ?? engine._performStep;
   const perform = async <Value>(step: Step<Value>): Promise<Value> => {
     await performStep(step);
     return orThrow(runner.takeResult() as Value | Error);
