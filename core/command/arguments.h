@@ -21,7 +21,7 @@ class UsageError : public std::runtime_error {
 
 enum class Action : std::uint8_t { kLink, kConvert, kAnalyze, kMerge, kHelp, kVersion };
 
-struct Shard {
+struct ShardChoice {
   std::uint32_t index = 0;
   std::uint32_t count = 1;
 };
@@ -44,7 +44,7 @@ struct Arguments {
 
   JobOptions job;
   ExportOptions exports;
-  std::optional<Shard> shard;
+  std::optional<ShardChoice> shard;
   std::optional<std::uint32_t> jobs;
   bool strict = false;
   Severity leastSeverityShown = Severity::kNote;

@@ -97,7 +97,7 @@ OperatorMatch matchOperators(RankTrace& trace, const HostTree& tree, const LinkO
     adopt(join, trace.links);
     return {.method = LinkMethod::kExternalId};
   }
-  Alignment aligned = alignOperators(trace, tree, names, options.iteration);
+  OperatorAlignment aligned = alignOperators(trace, tree, names, options.iteration);
   checkAlignment(trace, tree);
   return {.method = LinkMethod::kAlignment, .alignment = std::move(aligned)};
 }

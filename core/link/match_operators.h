@@ -12,7 +12,7 @@ namespace traceweld {
 
 struct OperatorMatch {
   LinkMethod method{};
-  Alignment alignment;
+  OperatorAlignment alignment;
   std::vector<NodeId> misnamed;  // in order of entry: their id leads to another name
 };
 

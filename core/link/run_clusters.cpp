@@ -17,17 +17,17 @@ constexpr Nanos kDay = 24 * 60 * kMinute;
 // How many jobs that began since are searched for the one that a trace belongs to.
 constexpr std::size_t kLookBack = 64;
 
-Period periodOf(Nanos first, Nanos last) {
+RecordingPeriod periodOf(Nanos first, Nanos last) {
   return {std::clamp<Nanos>(first, -kMaxTime, kMaxTime),
           std::clamp<Nanos>(last, -kMaxTime, kMaxTime)};
 }
 
-void widen(std::optional<Period>& period, const std::optional<Period>& other) {
+void widen(std::optional<RecordingPeriod>& period, const std::optional<RecordingPeriod>& other) {
   if (!period) period = other;
   if (other) period = {std::min(period->first, other->first), std::max(period->last, other->last)};
 }
 
-Nanos gapBetween(const Period& a, const Period& b) {
+Nanos gapBetween(const RecordingPeriod& a, const RecordingPeriod& b) {
   return std::max<Nanos>({0, a.first - b.last, b.first - a.last});
 }
 
@@ -217,7 +217,8 @@ std::vector<Cluster> joinRanks(std::vector<Cluster> clusters, const Round& round
 Recorded Recorded::of(const TraceIdentity& trace) {
   Recorded recorded;
   if (trace.firstTime) {
-    const Period own = periodOf(*trace.firstTime, trace.lastTime.value_or(*trace.firstTime));
+    const RecordingPeriod own =
+        periodOf(*trace.firstTime, trace.lastTime.value_or(*trace.firstTime));
     if (trace.firstUnixTime) {
       recorded.unixTime =
           periodOf(*trace.firstUnixTime, saturatingAdd(*trace.firstUnixTime, own.last - own.first));
@@ -239,7 +240,7 @@ void Recorded::include(const Recorded& other) {
 }
 
 Nanos Recorded::start() const {
-  return unixTime.value_or(hostClock.value_or(ownClock.value_or(Period{}))).first;
+  return unixTime.value_or(hostClock.value_or(ownClock.value_or(RecordingPeriod{}))).first;
 }
 
 std::optional<Nanos> gapBetween(const Recorded& a, const Recorded& b) {

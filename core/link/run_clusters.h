@@ -12,16 +12,16 @@
 
 namespace traceweld {
 
-struct Period {
+struct RecordingPeriod {
   Nanos first = 0;
   Nanos last = 0;
 };
 
 // When something was recorded, on each of the clocks that a trace may have.
 struct Recorded {
-  std::optional<Period> unixTime;
-  std::optional<Period> hostClock;
-  std::optional<Period> ownClock;  // of a Kineto trace that does not state its base
+  std::optional<RecordingPeriod> unixTime;
+  std::optional<RecordingPeriod> hostClock;
+  std::optional<RecordingPeriod> ownClock;  // of a Kineto trace that does not state its base
 
   static Recorded of(const TraceIdentity& trace);
   void include(const Recorded& other);

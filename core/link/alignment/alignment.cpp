@@ -67,7 +67,7 @@ class Aligner {
   Aligner(RankTrace& trace, const HostTree& tree, const OperatorNames& names)
       : trace_(trace), tree_(tree), threads_(alignment::threadSequences(trace, tree, names)) {}
 
-  Alignment run(std::optional<std::uint32_t> wantedIteration) {
+  OperatorAlignment run(std::optional<std::uint32_t> wantedIteration) {
     std::vector<bool> hostTaken(threads_.host.size());
     std::vector<bool> deviceTaken(threads_.device.size());
     for (const ThreadPair& pair : likelyPairs(threads_)) {
@@ -164,13 +164,13 @@ class Aligner {
   ThreadSequences threads_;
   bool placedFirst_ = false;
   std::optional<EntryClock> clock_;
-  Alignment outcome_;
+  OperatorAlignment outcome_;
 };
 
 }  // namespace
 
-Alignment alignOperators(RankTrace& trace, const HostTree& tree, const OperatorNames& names,
-                         std::optional<std::uint32_t> wantedIteration) {
+OperatorAlignment alignOperators(RankTrace& trace, const HostTree& tree, const OperatorNames& names,
+                                 std::optional<std::uint32_t> wantedIteration) {
   return Aligner(trace, tree, names).run(wantedIteration);
 }
 

@@ -10,14 +10,14 @@
 
 namespace traceweld {
 
-struct Alignment {
+struct OperatorAlignment {
   std::optional<IterationChoice> iteration;  // if several fit
   bool ofAnotherIteration = false;           // sequence numbers or steps differ
 };
 
 // Fills nodeOp and opNode where the traces share no id: thread by thread, by name, order and
 // nesting. Throws InputError if the only fit is with another step, and none was asked for.
-Alignment alignOperators(RankTrace& trace, const HostTree& tree, const OperatorNames& names,
-                         std::optional<std::uint32_t> wantedIteration);
+OperatorAlignment alignOperators(RankTrace& trace, const HostTree& tree, const OperatorNames& names,
+                                 std::optional<std::uint32_t> wantedIteration);
 
 }  // namespace traceweld

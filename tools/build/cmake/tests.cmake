@@ -29,3 +29,12 @@ foreach(folder ${test_folders})
 endforeach()
 
 target_link_libraries(command_tests PRIVATE native_platform)
+
+# Two types of one name in different headers would link without complaint and corrupt each other.
+# In one file they do not compile.
+file(GLOB_RECURSE core_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" core/*.h)
+list(TRANSFORM core_headers REPLACE ".+" "#include \"\\0\"\n")
+string(JOIN "" all_includes ${core_headers})
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${all_includes}")
+add_library(all_headers OBJECT "${PROJECT_BINARY_DIR}/all_headers.cpp")
+target_link_libraries(all_headers PRIVATE traceweld_core)
