@@ -21,3 +21,6 @@ target_link_options(engine PRIVATE
   -sMODULARIZE -sENVIRONMENT=web -sINCOMING_MODULE_JS_API=instantiateWasm
   -sEXPORTED_RUNTIME_METHODS=HEAPU8 -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
+# Binaryen would merge a function into its only caller, whatever its size. V8 cannot replace the
+# code of a running function, so it would spend longer on such a giant than the job takes, in vain.
+target_link_options(engine PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40)

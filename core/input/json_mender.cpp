@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/input/json_string_mender.h"
+#include "core/input/limits.h"
 #include "core/model/diagnostics.h"
 #include "core/model/json_text.h"
 #include "core/model/text.h"
@@ -12,8 +13,6 @@ namespace traceweld {
 namespace {
 
 using Status = Mended::Status;
-
-constexpr std::size_t kMaxDepth = 256;
 
 bool endsBareWord(char c) {
   return isSpace(c) || c == ',' || c == ':' || c == '"' || c == '[' || c == ']' || c == '{' ||
@@ -101,7 +100,7 @@ class ValueMender {
       return string(inArray ? StringPlace::kInArray : StringPlace::kInObject);
     }
     if (first != '{' && first != '[') return bareWord();
-    if (open_.size() == kMaxDepth) throw InputError(Code::kNestingTooDeep, "");
+    if (open_.size() == kMaxJsonDepth) throw InputError(Code::kNestingTooDeep, "");
     open_.push_back(
         {.closer = first == '{' ? '}' : ']', .textOffset = at_, .outOffset = out_.size()});
     out_ += text_[at_++];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace {
 
 // Small enough that the text and simdjson's index of it stay in the processor's cache.
 constexpr std::size_t kWindowBytes = std::size_t{128} * 1024;
+// What simdjson is given after a record of a new layout: enough for most records, and little more.
+constexpr std::size_t kLeastBatchBytes = std::size_t{4} * 1024;
 constexpr std::size_t kMaxValueBytes = std::size_t{64} * 1024 * 1024;
 
 class JsonStream final : public ChunkReader {
@@ -84,7 +87,8 @@ class JsonStream final : public ChunkReader {
 
   // Each step returns false if it needs more text.
   void parseWindow() {
-    triedFastPath_ = false;
+    parserRefused_ = false;
+    window()[filled_] = '\0';
     while (at_ < filled_) {
       const char next = window()[at_];
       if (isSpace(next)) {
@@ -215,14 +219,15 @@ class JsonStream final : public ChunkReader {
       return true;
     }
     if (next != '{') return loseRecord();
-    // Once a window: after damage, trying again for each record would be quadratic.
-    if (!std::exchange(triedFastPath_, true)) {
-      if (const std::size_t taken =
-              parser_.parseRecords({window() + at_, filled_ - at_}, *handler_)) {
-        noteValueStart();
-        at_ += taken;
-        return true;
-      }
+    std::size_t taken = handler_->takeFamiliarRecords(rest());
+    familiarBytes_ += taken;
+    // Most likely the window has only cut the record.
+    if (taken == 0 && !atEnd_ && rest().size() < kLeastBatchBytes) return false;
+    if (taken == 0) taken = parseBatch();
+    if (taken > 0) {
+      noteValueStart();
+      at_ += taken;
+      return true;
     }
     const Mended mended = mend(rest(), landmarks_);
     if (mended.status == Mended::Status::kNeedsMore) return false;
@@ -233,6 +238,20 @@ class JsonStream final : public ChunkReader {
     noteValueStart();
     accept(mended);
     return true;
+  }
+
+  // Batches grow for as long as few records between them are familiar.
+  std::size_t parseBatch() {
+    // After damage, trying again for each record of the window would be quadratic.
+    if (parserRefused_) return 0;
+    const bool layoutsHelp = std::exchange(familiarBytes_, 0) >= batchBytes_ / 2;
+    batchBytes_ = layoutsHelp ? kLeastBatchBytes : std::min(batchBytes_ * 2, kWindowBytes);
+    const std::span<char> text(window() + at_, filled_ - at_);
+    std::size_t taken = 0;
+    if (batchBytes_ < text.size()) taken = parser_.parseRecords(text.first(batchBytes_), *handler_);
+    if (taken == 0) taken = parser_.parseRecords(text, *handler_);
+    parserRefused_ = taken == 0;
+    return taken;
   }
 
   // Searches on from within the record, since it may have swallowed whole ones.
@@ -299,6 +318,8 @@ class JsonStream final : public ChunkReader {
   std::size_t filled_ = 0;
   std::size_t at_ = 0;
   std::uint64_t windowOffset_ = 0;
+  std::size_t batchBytes_ = 0;
+  std::uint64_t familiarBytes_ = 0;  // since the last batch
 
   State state_ = State::kStart;
   Previous previous_ = Previous::kOpening;
@@ -306,7 +327,7 @@ class JsonStream final : public ChunkReader {
   bool bareArray_ = false;
   bool sawRecords_ = false;
   bool closed_ = false;
-  bool triedFastPath_ = false;
+  bool parserRefused_ = false;
   Damage mended_;
   Damage lost_;
   Damage headers_;

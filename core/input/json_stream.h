@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,6 +25,9 @@ class JsonHandler {
     return contains(minified, "\"ph\":") && contains(minified, "\"pid\":");
   }
   virtual bool onRecord(json::Value record) = 0;
+  // Takes the records at the front of the text that it can read without the parser, and returns
+  // their length. The text ends as json_scan.h says.
+  virtual std::size_t takeFamiliarRecords(std::string_view /*text*/) { return 0; }
   // Any other member of the top-level object, before or after the records.
   virtual bool onMember(std::string_view key, json::Value value) = 0;
   // A second header stands in mid-file, so the ids of the records to come may start over.

@@ -11,7 +11,7 @@
 
 namespace traceweld {
 
-// The fast path: hands simdjson as many records at once as a window seems to hold.
+// Hands simdjson as many records at once as a window seems to hold.
 //
 // Finding the true end of the last record would take a pass of its own. The cut is only guessed,
 // and a wrong guess costs nothing: parsing stops at the record that was cut, and the caller

@@ -13,6 +13,9 @@ inline constexpr std::uint64_t kMaxArchiveEntries = 500'000;
 // Archives and gzip streams within each other; a .tar.gz is two.
 inline constexpr std::size_t kMaxLayers = 8;
 
+// Arrays and objects within one value of a record.
+inline constexpr int kMaxJsonDepth = 256;
+
 // Traces compress up to about 50 times, and deflate cannot pass 1,032.
 inline constexpr std::uint64_t kMaxExpansion = 500;
 // The ratio applies only beyond these sizes. A scan keeps nothing of what it passes over, so it

@@ -18,7 +18,8 @@ void readFile(const FoundFile& file, InputOpener& opener, ChunkReader& reader,
   ByteSource* content = &metered;
   for (const Layer& layer : file.layers) content = &layers.emplace_back(*content, layer, guard);
 
-  std::string buffer(kMiB, '\0');
+  // Small enough to be in the processor's cache still when the reader copies it.
+  std::string buffer(128 * kKiB, '\0');
   std::optional<TextDecoder> decoder;
   for (std::uint64_t offset = 0;; offset += buffer.size()) {
     const std::string_view bytes(buffer.data(), content->read(offset, buffer));

@@ -1,17 +1,25 @@
 #pragma once
 
-#include <optional>
 #include <string_view>
 
-#include "core/input/json_value.h"
+#include "core/input/field_picker.h"
+#include "core/input/record_fields.h"
 #include "core/model/collective_args.h"
 #include "core/model/string_pool.h"
 
 namespace traceweld {
 
-// Reads a Kineto argument or a host attribute into `args` if it tells of a collective, and
-// otherwise skips it. False for malformed JSON.
-[[nodiscard]] bool readCollectiveField(std::string_view key, json::Value value,
-                                       std::optional<CollectiveArgs>& args, StringPool& strings);
+// A reader's own fields have lower numbers. This one is the collective's name.
+inline constexpr Field kFirstCollectiveField = 40;
+
+// Picks a Kineto argument or a host attribute if it tells of a collective, and otherwise ignores
+// it.
+[[nodiscard]] bool pickCollectiveField(std::string_view key, json::Value value,
+                                       FieldPicker& picker);
+
+inline bool namesCollective(const RecordFields& fields) {
+  return fields.has(kFirstCollectiveField);
+}
+CollectiveArgs readCollective(const RecordFields& fields, StringPool& strings);
 
 }  // namespace traceweld

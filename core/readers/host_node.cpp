@@ -2,53 +2,37 @@
 
 #include "core/readers/collective_fields.h"
 
-namespace traceweld {
+namespace traceweld::host_node {
 namespace {
 
-[[gnu::always_inline]] inline bool readArray(json::Value value, std::string_view& out) {
-  return json::firstCharacter(value) == '[' ? json::readJson(value, out) : json::skip(value);
-}
+static_assert(partOf(kOutputs, kStrides) < kFirstCollectiveField);
 
-bool readValues(json::Value value, HostNode::Values& out) {
-  if (json::firstCharacter(value) == '[') return json::readJson(value, out.values);
+bool pickOperands(Field operands, json::Value value, FieldPicker& picker) {
+  if (json::firstCharacter(value) != '{') return picker.array(partOf(operands, kValues), value);
   return json::forEachField(value, [&](std::string_view key, json::Value part) {
-    if (key == "values") return readArray(part, out.values);
-    if (key == "shapes") return readArray(part, out.shapes);
-    if (key == "types") return readArray(part, out.types);
-    if (key == "strides") return readArray(part, out.strides);
-    return json::skip(part);
+    if (key == "values") return picker.array(partOf(operands, kValues), part);
+    if (key == "shapes") return picker.array(partOf(operands, kShapes), part);
+    if (key == "types") return picker.array(partOf(operands, kTypes), part);
+    if (key == "strides") return picker.array(partOf(operands, kStrides), part);
+    return picker.ignore(part);
   });
 }
 
-// A field of a flat node, or an attribute of a nested one.
-bool readScalar(std::string_view key, json::Value value, HostNode& node, StringPool& strings) {
-  const auto token = [&] {
-    const char first = json::firstCharacter(value);
-    return first == '[' || first == '{' ? std::string_view() : value.raw_json_token();
-  };
-  if (key == "rf_id") {
-    node.recordFunctionToken = token();
-    return json::readUnsigned(value, node.recordFunctionId);
-  }
-  if (key == "fw_parent") {
-    node.forwardParentToken = token();
-    return json::readUnsigned(value, node.forwardParent);
-  }
-  if (key == "seq_id") {
-    node.sequenceToken = token();
-    return json::readInteger(value, node.sequence);
-  }
-  if (key == "scope") return json::readUnsigned(value, node.scope);
-  if (key == "tid") return json::readUnsigned(value, node.thread);
-  if (key == "fw_tid") return json::readUnsigned(value, node.forwardThread);
-  if (key == "op_schema") return json::readJson(value, node.opSchemaJson);
-  if (key == "kernel_backend" || key == "kernel_file" || key == "tensor_range") {
-    return json::skip(value);
-  }
-  return readCollectiveField(key, value, node.collective, strings);
+// A member of a flat node, or an attribute of a nested one.
+bool pickScalar(std::string_view key, json::Value value, FieldPicker& picker) {
+  if (key == "rf_id") return picker.number(kRecordFunctionId, value);
+  if (key == "fw_parent") return picker.number(kForwardParent, value);
+  if (key == "seq_id") return picker.number(kSequence, value);
+  if (key == "scope") return picker.number(kScope, value);
+  if (key == "tid") return picker.number(kThread, value);
+  if (key == "fw_tid") return picker.number(kForwardThread, value);
+  if (key == "op_schema") return picker.anything(kOpSchema, value);
+  if (key == "kernel_backend" || key == "kernel_file") return picker.ignore(value);
+  return pickCollectiveField(key, value, picker);
 }
 
-bool readAttr(json::Value attr, HostNode& node, StringPool& strings) {
+// Its name decides what is picked, so that is part of the layout.
+bool pickAttr(json::Value attr, FieldPicker& picker) {
   if (json::firstCharacter(attr) != '{') return json::skip(attr);
   simdjson::ondemand::object object;
   if (attr.get_object().get(object) != simdjson::SUCCESS) return false;
@@ -57,7 +41,7 @@ bool readAttr(json::Value attr, HostNode& node, StringPool& strings) {
   const auto visit = [&](std::string_view key, json::Value value) {
     if (key == "name") return json::readWord(value, name);
     if (key != "value") return json::skip(value);
-    if (!name.empty()) return readScalar(name, value, node, strings);
+    if (!name.empty()) return pickScalar(name, value, picker);
     valueCameFirst = true;
     return json::skip(value);
   };
@@ -66,52 +50,44 @@ bool readAttr(json::Value attr, HostNode& node, StringPool& strings) {
   return object.reset().error() == simdjson::SUCCESS && json::forEachField(object, visit);
 }
 
-bool readAttrs(json::Value value, HostNode& node, StringPool& strings, AttrsCache& cache) {
-  if (json::firstCharacter(value) != '[') return json::skip(value);
-  simdjson::ondemand::array attrs;
-  if (value.get_array().get(attrs) != simdjson::SUCCESS ||
-      attrs.raw_json().get(node.attrs) != simdjson::SUCCESS) {
-    return false;
-  }
-  node.attrs = trim(node.attrs);
-  if (cache.recognise(node)) return true;
-  if (attrs.reset().error() != simdjson::SUCCESS) return false;
-  for (auto attr : attrs) {
-    if (attr.error() != simdjson::SUCCESS || !readAttr(attr.value_unsafe(), node, strings))
-      return false;
-  }
-  cache.learn(node);
+bool pickAttrs(json::Value value, FieldPicker& picker) {
+  if (json::firstCharacter(value) != '[') return picker.ignore(value);
+  picker.mark(kAttrsStart, value.raw_json_token().data());
+  std::string_view text;
+  const auto pickEach = [&](json::Value attrs) {
+    return json::forEachItem(attrs, [&](json::Value attr) { return pickAttr(attr, picker); });
+  };
+  if (!json::capture(value, text, pickEach)) return false;
+  picker.mark(kAttrsEnd, text.data() + text.size());
   return true;
 }
 
 // PyTorch writes one number; some tools write a list.
-bool readParent(json::Value value, HostNode& node) {
-  if (json::firstCharacter(value) != '[') return json::readUnsigned(value, node.parentId);
+bool pickParent(json::Value value, FieldPicker& picker) {
+  if (json::firstCharacter(value) != '[') return picker.number(kParent, value);
   return json::forEachItem(value, [&](json::Value item) {
-    return node.parentId ? json::skip(item) : json::readUnsigned(item, node.parentId);
+    return picker.has(kParent) ? picker.ignore(item) : picker.text(kParent, item);
   });
 }
 
 }  // namespace
 
-// Inlined as one function, the parser's position stays in registers.
-[[gnu::flatten]] bool parseHostNode(json::Value record, HostNode& node, StringPool& strings,
-                                    AttrsCache& cache) {
+bool pickFields(json::Value record, FieldPicker& picker) {
   return json::forEachField(record, [&](std::string_view key, json::Value value) {
-    if (key == "id") return json::readUnsigned(value, node.id);
-    if (key == "name") return json::readText(value, node.name);
-    if (key == "ctrl_deps" || key == "parent") return readParent(value, node);
-    if (key == "inputs") return readValues(value, node.inputs);
-    if (key == "outputs") return readValues(value, node.outputs);
-    if (key == "attrs") return readAttrs(value, node, strings, cache);
-    if (key == "input_shapes") return readArray(value, node.inputs.shapes);
-    if (key == "input_types") return readArray(value, node.inputs.types);
-    if (key == "output_shapes") return readArray(value, node.outputs.shapes);
-    if (key == "output_types") return readArray(value, node.outputs.types);
+    if (key == "id") return picker.number(kId, value);
+    if (key == "name") return picker.text(kName, value);
+    if (key == "ctrl_deps" || key == "parent") return pickParent(value, picker);
+    if (key == "inputs") return pickOperands(kInputs, value, picker);
+    if (key == "outputs") return pickOperands(kOutputs, value, picker);
+    if (key == "attrs") return pickAttrs(value, picker);
+    if (key == "input_shapes") return picker.array(partOf(kInputs, kShapes), value);
+    if (key == "input_types") return picker.array(partOf(kInputs, kTypes), value);
+    if (key == "output_shapes") return picker.array(partOf(kOutputs, kShapes), value);
+    if (key == "output_types") return picker.array(partOf(kOutputs, kTypes), value);
     if (key == "nodes" && json::firstCharacter(value) == '[') return false;
-    if (key == "inclusive_dur") node.timed = true;
-    return readScalar(key, value, node, strings);
+    if (key == "inclusive_dur") return picker.anything(kDuration, value);
+    return pickScalar(key, value, picker);
   });
 }
 
-}  // namespace traceweld
+}  // namespace traceweld::host_node

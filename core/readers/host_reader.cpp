@@ -3,7 +3,8 @@
 #include <functional>
 #include <utility>
 
-#include "core/input/json_stream.h"
+#include "core/input/field_handler.h"
+#include "core/readers/collective_fields.h"
 #include "core/readers/distributed_info.h"
 #include "core/readers/host_node.h"
 #include "core/readers/minified_text_cache.h"
@@ -13,20 +14,22 @@
 namespace traceweld {
 namespace {
 
+using namespace host_node;
+
 // A GPU job has its tensors in nearly every node, so not all need be searched.
 constexpr std::size_t kGpuSampling = 7;
 
 // Copies the node's attrs with marks in the place of the numbers that differ from node to node.
-void markAttrs(const HostNode& node, std::string& pattern) {
+void markAttrs(const RecordFields& node, std::string& pattern) {
   std::array<std::pair<std::string_view, char>, 3> marks{
-      {{node.recordFunctionToken, HostText::kRecordFunctionMark},
-       {node.forwardParentToken, HostText::kForwardParentMark},
-       {node.sequenceToken, HostText::kSequenceMark}}};
+      {{node.json(kRecordFunctionId), HostText::kRecordFunctionMark},
+       {node.json(kForwardParent), HostText::kForwardParentMark},
+       {node.json(kSequence), HostText::kSequenceMark}}};
   const std::less<> before;
   std::sort(marks.begin(), marks.end(),
             [&](const auto& a, const auto& b) { return before(a.first.data(), b.first.data()); });
-  const char* copied = node.attrs.data();
-  const char* const end = copied + node.attrs.size();
+  const char* copied = node.json(kAttrsStart).data();
+  const char* const end = node.json(kAttrsEnd).data();
   for (const auto& [token, mark] : marks) {
     if (token.empty() || before(token.data(), copied) || !before(token.data(), end)) continue;
     pattern.append(copied, static_cast<std::size_t>(token.data() - copied));
@@ -36,7 +39,7 @@ void markAttrs(const HostNode& node, std::string& pattern) {
   pattern.append(copied, static_cast<std::size_t>(end - copied));
 }
 
-void attrsOfFlatNode(const HostNode& node, std::string& pattern) {
+void attrsOfFlatNode(const RecordFields& node, std::string& pattern) {
   const auto add = [&](std::string_view name, std::string_view type, const auto& value) {
     pattern += pattern.empty() ? R"([{"name":")" : R"(},{"name":")";
     pattern.append(name).append(R"(","type":")").append(type).append(R"(","value":)");
@@ -45,14 +48,14 @@ void attrsOfFlatNode(const HostNode& node, std::string& pattern) {
   add("rf_id", "uint64", HostText::kRecordFunctionMark);
   add("fw_parent", "uint64", HostText::kForwardParentMark);
   add("seq_id", "int64", HostText::kSequenceMark);
-  add("scope", "uint64", node.scope.value_or(0));
-  add("tid", "uint64", node.thread.value_or(0));
-  add("fw_tid", "uint64", node.forwardThread.value_or(0));
-  add("op_schema", "string", node.opSchemaJson.starts_with('"') ? node.opSchemaJson : R"("")");
+  add("scope", "uint64", node.unsignedInteger(kScope).value_or(0));
+  add("tid", "uint64", node.unsignedInteger(kThread).value_or(0));
+  add("fw_tid", "uint64", node.unsignedInteger(kForwardThread).value_or(0));
+  add("op_schema", "string", node.isString(kOpSchema) ? node.json(kOpSchema) : R"("")");
   pattern += "}]";
 }
 
-class HostReader final : public JsonHandler {
+class HostReader final : public FieldHandler {
  public:
   HostReader(HostTrace& trace, StringPool& strings, Diagnostics& diagnostics, ReadFor purpose)
       : trace_(trace), strings_(strings), diagnostics_(diagnostics), purpose_(purpose) {}
@@ -62,15 +65,6 @@ class HostReader final : public JsonHandler {
   bool looksLikeRecord(std::string_view minified) const override {
     return contains(minified, "\"id\":") &&
            (contains(minified, "\"ctrl_deps\":") || contains(minified, "\"parent\":"));
-  }
-
-  bool onRecord(json::Value record) override {
-    HostNode node;
-    if (!parseHostNode(record, node, strings_, attrs_) || !node.id) return false;
-    restarts_.beforeRecord(*node.id, [&] { texts_.emplace(trace_.text.strings); });
-    add(node);
-    if (purpose_ == ReadFor::kExport) addText(node);
-    return true;
   }
 
   bool onMember(std::string_view key, json::Value value) override {
@@ -92,42 +86,58 @@ class HostReader final : public JsonHandler {
   }
 
  private:
-  void add(HostNode& node) {
+  bool pickFields(json::Value record, FieldPicker& picker) const override {
+    return host_node::pickFields(record, picker);
+  }
+
+  bool onFields(const RecordFields& node) override {
+    const std::optional<std::uint64_t> id = node.unsignedInteger(kId);
+    if (!id) return false;
+    restarts_.beforeRecord(*id, [&] { texts_.emplace(trace_.text.strings); });
+    add(*id, node);
+    if (purpose_ == ReadFor::kExport) addText(node);
+    return true;
+  }
+
+  void add(std::uint64_t id, const RecordFields& node) {
+    const std::string_view name = node.text(kName);
+    const std::string_view inputValues = node.json(partOf(kInputs, kValues));
     HostNodes& nodes = trace_.nodes;
-    nodes.id.push(*node.id);
-    nodes.parentId.push(node.parentId.value_or(0));
-    nodes.name.push(strings_.intern(node.name));
-    nodes.recordFunctionId.push(node.recordFunctionId.value_or(0));
-    nodes.sequence.push(node.sequence.value_or(-1));
-    nodes.thread.push(static_cast<std::uint32_t>(node.thread.value_or(0)));
-    nodes.shapeHash.push(shapeHash(node.inputs.shapes));
-    nodes.collective.push(addCollective(node));
-    if (node.name == kProcessGroupNodeName && trace_.groups.empty()) {
-      trace_.groups = readProcessGroupNode(node.inputs.values);
+    nodes.id.push(id);
+    nodes.parentId.push(node.unsignedInteger(kParent).value_or(0));
+    nodes.name.push(strings_.intern(name));
+    nodes.recordFunctionId.push(node.unsignedInteger(kRecordFunctionId).value_or(0));
+    nodes.sequence.push(node.integer(kSequence).value_or(-1));
+    nodes.thread.push(static_cast<std::uint32_t>(node.unsignedInteger(kThread).value_or(0)));
+    nodes.shapeHash.push(shapeHash(node.json(partOf(kInputs, kShapes))));
+    const bool isComms = name == "record_param_comms";
+    nodes.collective.push(isComms || namesCollective(node) ? addCollective(node, isComms)
+                                                           : CollectiveId());
+    if (name == kProcessGroupNodeName && trace_.groups.empty()) {
+      trace_.groups = readProcessGroupNode(inputValues);
     }
     if (!trace_.usesGpu && nodes.size() % kGpuSampling == 0) {
-      trace_.usesGpu = contains(node.inputs.values, "\"cuda:");
+      trace_.usesGpu = contains(inputValues, "\"cuda:");
     }
-    trace_.alreadyLinked = trace_.alreadyLinked || node.timed;
+    trace_.alreadyLinked = trace_.alreadyLinked || node.has(kDuration);
   }
 
-  CollectiveId addCollective(HostNode& node) {
-    if (node.name == "record_param_comms") {
-      if (!node.collective) node.collective.emplace();
-      node.collective->fillGapsFrom(
-          readCommsNode(node.inputs.values, node.outputs.values, strings_));
+  [[gnu::noinline]] CollectiveId addCollective(const RecordFields& node, bool isComms) {
+    CollectiveArgs args = readCollective(node, strings_);
+    if (isComms) {
+      args.fillGapsFrom(readCommsNode(node.json(partOf(kInputs, kValues)),
+                                      node.json(partOf(kOutputs, kValues)), strings_));
     }
-    if (!node.collective || !node.collective->name) return {};
-    return trace_.collectives.push(*node.collective);
+    return args.name ? trace_.collectives.push(args) : CollectiveId();
   }
 
-  void addText(const HostNode& node) {
+  [[gnu::noinline]] void addText(const RecordFields& node) {
     HostText& text = trace_.text;
-    text.inputs.push(keep(node.inputs));
-    text.outputs.push(keep(node.outputs));
-    text.forwardParent.push(node.forwardParent.value_or(0));
+    text.inputs.push(keep(node, kInputs));
+    text.outputs.push(keep(node, kOutputs));
+    text.forwardParent.push(node.unsignedInteger(kForwardParent).value_or(0));
     pattern_.clear();
-    if (node.attrs.starts_with('[')) {
+    if (node.has(kAttrsStart)) {
       markAttrs(node, pattern_);
     } else {
       attrsOfFlatNode(node, pattern_);
@@ -135,16 +145,17 @@ class HostReader final : public JsonHandler {
     text.attrsPattern.push(texts_->intern(pattern_));
   }
 
-  ValuesText keep(const HostNode::Values& parts) {
+  ValuesText keep(const RecordFields& node, Field operands) {
     const auto internArray = [&](std::string_view json) {
       return texts_->intern(json.empty() ? "[]" : json);
     };
     // Values hold tensor ids, so only the shortest repeat.
-    const bool repeats = parts.values.size() <= 4;
-    return {.values = repeats ? internArray(parts.values) : texts_->store(parts.values),
-            .shapes = internArray(parts.shapes),
-            .types = internArray(parts.types),
-            .strides = texts_->intern(parts.strides)};
+    const std::string_view values = node.json(partOf(operands, kValues));
+    const bool repeats = values.size() <= 4;
+    return {.values = repeats ? internArray(values) : texts_->store(values),
+            .shapes = internArray(node.json(partOf(operands, kShapes))),
+            .types = internArray(node.json(partOf(operands, kTypes))),
+            .strides = texts_->intern(node.json(partOf(operands, kStrides)))};
   }
 
   HostTrace& trace_;
@@ -154,7 +165,6 @@ class HostReader final : public JsonHandler {
   Restarts<HostTrace> restarts_{trace_};
   std::optional<MinifiedTextCache> texts_{std::in_place, trace_.text.strings};
   std::string pattern_;
-  AttrsCache attrs_;
 };
 
 }  // namespace

@@ -2,52 +2,29 @@
 
 #include "core/readers/collective_fields.h"
 
-namespace traceweld {
+namespace traceweld::kineto {
 namespace {
 
-bool readLabel(json::Value value, KinetoEvent::Label& label) {
-  if (json::firstCharacter(value) != '"') return json::readInteger(value, label.number);
-  if (!json::readText(value, label.text)) return false;
-  label.number = parseInteger<std::int64_t>(label.text);
-  return true;
-}
+static_assert(kDeviceType < kFirstCollectiveField);
 
-// Those that most events have and nothing needs, so that they are not looked up any further.
-bool isUnused(std::string_view key) {
-  return key == "Ev Idx" || key == "Concrete Inputs" || key == "Input Strides" ||
-         key == "Python id" || key == "Python parent id" || key == "cbid" || key == "cid" ||
-         key == "queued" || key == "context" || key == "grid" || key == "block" ||
-         key == "registers per thread" || key == "shared memory" || key == "blocks per SM" ||
-         key == "warps per SM" || key == "est. achieved occupancy %";
-}
-
-bool readArg(std::string_view key, json::Value value, KinetoEvent::Args& args,
-             StringPool& strings) {
-  if (key == "External id") return json::readUnsigned(value, args.externalId);
-  if (key == "Record function id") return json::readUnsigned(value, args.recordFunctionId);
-  if (key == "correlation") return json::readUnsigned(value, args.correlation);
-  if (key == "Sequence number") return json::readInteger(value, args.sequence);
-  if (key == "Fwd thread id") return json::readUnsigned(value, args.forwardThread);
-  if (key == "Input Dims") return json::readJson(value, args.inputShapes);
-  if (key == "Input type") return json::readJson(value, args.inputTypes);
-  if (key == "device") return json::readInteger(value, args.device);
-  if (key == "stream") return json::readInteger(value, args.stream);
-  if (isUnused(key)) return json::skip(value);
-
-  if (key == "bytes" || key == "Bytes" || key == "size")
-    return json::readInteger(value, args.bytes);
-  if (key == "Total Allocated") return json::readInteger(value, args.totalAllocated);
-  if (key == "Total Reserved") return json::readInteger(value, args.totalReserved);
-  if (key == "Device Type") return json::readInteger(value, args.deviceType);
-  if (key == "Device Id") return json::readInteger(value, args.device);
-  if (key == "external id") return json::readUnsigned(value, args.externalId);
-  if (key == "Input dims") return json::readJson(value, args.inputShapes);
-  if (key == "name") return json::readText(value, args.name);
-  if (key == "wait_on_stream") return json::readInteger(value, args.waitsOnStream);
-  if (key == "wait_on_cuda_event_record_corr_id") {
-    return json::readUnsigned(value, args.eventCorrelation);
-  }
-  return readCollectiveField(key, value, args.collective, strings);
+bool pickArg(std::string_view key, json::Value value, FieldPicker& picker) {
+  if (key == "External id" || key == "external id") return picker.number(kExternalId, value);
+  if (key == "Record function id") return picker.number(kRecordFunctionId, value);
+  if (key == "correlation") return picker.number(kCorrelation, value);
+  if (key == "Sequence number") return picker.number(kSequence, value);
+  if (key == "Fwd thread id") return picker.number(kForwardThread, value);
+  if (key == "Input Dims" || key == "Input dims") return picker.anything(kInputShapes, value);
+  if (key == "Input type") return picker.anything(kInputTypes, value);
+  if (key == "device" || key == "Device Id") return picker.number(kDevice, value);
+  if (key == "stream") return picker.number(kStream, value);
+  if (key == "bytes" || key == "Bytes" || key == "size") return picker.number(kBytes, value);
+  if (key == "Total Allocated") return picker.number(kTotalAllocated, value);
+  if (key == "Total Reserved") return picker.number(kTotalReserved, value);
+  if (key == "Device Type") return picker.number(kDeviceType, value);
+  if (key == "name") return picker.text(kThreadName, value);
+  if (key == "wait_on_stream") return picker.number(kWaitsOnStream, value);
+  if (key == "wait_on_cuda_event_record_corr_id") return picker.number(kEventCorrelation, value);
+  return pickCollectiveField(key, value, picker);
 }
 
 }  // namespace
@@ -69,25 +46,23 @@ Category categoryOf(std::string_view cat) {
   return cat == "Trace" ? Category::kWholeTrace : Category::kOther;
 }
 
-// Inlined as one function, the parser's position stays in registers.
-[[gnu::flatten]] bool parseKinetoEvent(json::Value record, KinetoEvent& event,
-                                       StringPool& strings) {
+bool pickFields(json::Value record, FieldPicker& picker) {
   return json::forEachField(record, [&](std::string_view key, json::Value value) {
-    if (key == "ph") return json::readWord(value, event.phase);
-    if (key == "cat") return json::readWord(value, event.category);
-    if (key == "name") return json::readText(value, event.name);
-    if (key == "pid") return readLabel(value, event.pid);
-    if (key == "tid") return readLabel(value, event.tid);
-    if (key == "ts") return json::readMicros(value, event.start);
-    if (key == "dur") return json::readMicros(value, event.duration);
+    if (key == "ph") return picker.text(kPhase, value);
+    if (key == "cat") return picker.text(kCategory, value);
+    if (key == "name") return picker.text(kName, value);
+    if (key == "pid") return picker.text(kPid, value);
+    if (key == "tid") return picker.text(kTid, value);
+    if (key == "ts") return picker.number(kStart, value);
+    if (key == "dur") return picker.number(kDuration, value);
     if (key == "args") {
       return json::forEachField(value, [&](std::string_view name, json::Value arg) {
-        return readArg(name, arg, event.args, strings);
+        return pickArg(name, arg, picker);
       });
     }
     if (key == "traceEvents" && json::firstCharacter(value) == '[') return false;
-    return json::skip(value);
+    return picker.ignore(value);
   });
 }
 
-}  // namespace traceweld
+}  // namespace traceweld::kineto

@@ -1,4 +1,4 @@
-#include "core/input/json_stream.h"
+#include "core/input/field_handler.h"
 #include "core/model/hash.h"
 #include "core/readers/distributed_info.h"
 #include "core/readers/kineto_event.h"
@@ -9,35 +9,20 @@
 namespace traceweld {
 namespace {
 
-bool isTime(std::optional<Nanos> time) { return time && *time >= -kMaxTime && *time <= kMaxTime; }
+bool isTime(Nanos time) { return time >= -kMaxTime && time <= kMaxTime; }
 
-class KinetoReader final : public JsonHandler {
+class KinetoReader final : public FieldHandler {
  public:
   KinetoReader(DeviceTrace& trace, StringPool& strings, Diagnostics& diagnostics)
       : trace_(trace), strings_(strings), diagnostics_(diagnostics) {}
 
   bool isRecordArray(std::string_view key) const override { return key == "traceEvents"; }
 
-  // Flows are passed over: they only repeat what correlations and sequence numbers say.
-  bool onRecord(json::Value record) override {
-    KinetoEvent event;
-    if (!parseKinetoEvent(record, event, strings_)) return false;
-    if (event.phase == "X") return addSlice(event);
-    if (event.name == "[memory]") {
-      if (!isTime(event.start)) return false;
-      tables_->addMemoryEvent(event);
-    } else if (event.phase == "M" && event.name == "thread_name") {
-      tables_->nameThread(event);
-    }
-    // Old versions of PyTorch end the list with an empty object.
-    return !event.phase.empty() || (!event.start && event.name.empty());
-  }
-
   bool onMember(std::string_view key, json::Value value) override {
     if (key == "baseTimeNanoseconds") {
       std::optional<Nanos> base;
       if (!json::readInteger(value, base)) return false;
-      if (isTime(base)) trace_.baseTime = base;
+      if (base && isTime(*base)) trace_.baseTime = base;
       return true;
     }
     std::string_view text;
@@ -59,14 +44,35 @@ class KinetoReader final : public JsonHandler {
   }
 
  private:
-  bool addSlice(const KinetoEvent& event) {
-    if (!isTime(event.start)) return false;
-    const std::uint64_t key = mixHash(event.name.size(), static_cast<std::uint64_t>(*event.start));
+  bool pickFields(json::Value record, FieldPicker& picker) const override {
+    return kineto::pickFields(record, picker);
+  }
+
+  // Flows are passed over: they only repeat what correlations and sequence numbers say.
+  bool onFields(const RecordFields& event) override {
+    const std::string_view phase = event.word(kineto::kPhase);
+    const std::string_view name = event.text(kineto::kName);
+    if (phase == "X") return addSlice(event, name);
+    if (name == "[memory]") {
+      const std::optional<Nanos> time = event.micros(kineto::kStart);
+      if (!time || !isTime(*time)) return false;
+      tables_->addMemoryEvent(event, *time);
+    } else if (phase == "M" && name == "thread_name") {
+      tables_->nameThread(event);
+    }
+    // Old versions of PyTorch end the list with an empty object.
+    return !phase.empty() || (!event.micros(kineto::kStart) && name.empty());
+  }
+
+  bool addSlice(const RecordFields& event, std::string_view name) {
+    const std::optional<Nanos> start = event.micros(kineto::kStart);
+    if (!start || !isTime(*start)) return false;
+    const std::uint64_t key = mixHash(name.size(), static_cast<std::uint64_t>(*start));
     restarts_.beforeRecord(key, [&] {
       tables_->finish(diagnostics_);
       tables_.emplace(trace_, strings_);
     });
-    tables_->addSlice(event);
+    tables_->addSlice(event, *start);
     return true;
   }
 

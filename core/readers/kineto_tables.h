@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/input/record_fields.h"
 #include "core/model/device_trace.h"
 #include "core/model/diagnostics.h"
 #include "core/model/id_map.h"
-#include "core/readers/kineto_event.h"
 #include "core/readers/minified_text_cache.h"
 
 namespace traceweld {
@@ -16,27 +16,35 @@ class KinetoTables {
  public:
   KinetoTables(DeviceTrace& trace, StringPool& strings) : trace_(trace), strings_(strings) {}
 
-  // The event's start is set.
-  void addSlice(const KinetoEvent& event);
-  void addMemoryEvent(const KinetoEvent& event);
-  void nameThread(const KinetoEvent& event);
+  void addSlice(const RecordFields& event, Nanos start);
+  void addMemoryEvent(const RecordFields& event, Nanos time);
+  void nameThread(const RecordFields& event);
   // Settles what only the whole file can tell.
   void finish(Diagnostics& diagnostics);
 
  private:
+  struct Slice {
+    StringId name;
+    Nanos start = 0;
+    Nanos duration = 0;
+  };
+
+  Slice sliceOf(const RecordFields& event, Nanos start, bool isWork);
   template <class IdType>
-  IdType push(Slices<IdType>& table, const KinetoEvent& event, bool isWork);
+  static IdType push(Slices<IdType>& table, const Slice& slice);
   template <class IdType>
-  IdType pushOnThread(ThreadSlices<IdType>& table, const KinetoEvent& event, bool isWork = true);
-  void addOp(const KinetoEvent& event, OpKind kind);
-  void addCall(const KinetoEvent& event);
-  void addDeviceOp(const KinetoEvent& event, DeviceOpKind kind);
-  void addMtiaEvent(const KinetoEvent& event);
-  void addMarker(const KinetoEvent& event);
-  void addSync(const KinetoEvent& event);
-  CollectiveId addCollective(const KinetoEvent& event);
-  ThreadId threadOf(const KinetoEvent& event);
-  StreamId streamOf(const KinetoEvent& event);
+  IdType pushOnThread(ThreadSlices<IdType>& table, const RecordFields& event, Nanos start,
+                      bool isWork = true);
+  void addOp(const RecordFields& event, Nanos start, OpKind kind);
+  void addCall(const RecordFields& event, Nanos start);
+  void addDeviceOp(const RecordFields& event, Nanos start, DeviceOpKind kind);
+  void addMtiaEvent(const RecordFields& event, Nanos start);
+  void addMarker(const RecordFields& event, Nanos start);
+  void addSync(const RecordFields& event, Nanos start);
+  CollectiveId addCollective(const RecordFields& event);
+  ThreadId threadOf(const RecordFields& event);
+  ThreadId addThread(const RecordFields& event, std::uint64_t key);
+  StreamId streamOf(const RecordFields& event);
 
   DeviceTrace& trace_;
   StringPool& strings_;
