@@ -11,13 +11,15 @@ function fileOf(changedFrom = Infinity, start = 0, end = content.length) {
     if (to > changedFrom) throw new DOMException("", "NotReadableError");
     return content.slice(from, to);
   };
-  async function* chunks() {
-    for (let at = start; at < end; at += 70_001) yield take(at, Math.min(end, at + 70_001));
-  }
+  const stream = () => {
+    let at = start;
+    const pull = (controller) => controller.enqueue(take(at, Math.min(end, (at += 70_001))));
+    return new ReadableStream({ type: "bytes", pull });
+  };
   return {
     size: end - start,
     slice: (from, to = end) => fileOf(changedFrom, from, Math.min(to, end)),
-    stream: () => ReadableStream.from(chunks()),
+    stream,
     whole: () => take(start, end).buffer,
   };
 }

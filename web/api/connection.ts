@@ -6,6 +6,19 @@ interface Pending {
   reject: (reason: unknown) => void;
 }
 
+const spares = new WeakMap<WebAssembly.Module, Connection[]>();
+
+/** Starts workers for `connect` to hand out, until so many are waiting. */
+export function keepSpareWorkers(runtime: Runtime, module: WebAssembly.Module, count: number): void {
+  const waiting = spares.get(module) ?? [];
+  spares.set(module, waiting);
+  while (waiting.length < count) waiting.push(new Connection(runtime, module));
+}
+
+export function connect(runtime: Runtime, module: WebAssembly.Module): Connection {
+  return spares.get(module)?.shift() ?? new Connection(runtime, module);
+}
+
 /** One worker, whose requests are promises. Once it has ended, every call rejects. */
 export class Connection {
   onRead: ((input: number, bytes: number) => void) | undefined;

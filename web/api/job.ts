@@ -1,4 +1,4 @@
-import { Connection } from "./connection.ts";
+import { connect, type Connection } from "./connection.ts";
 import { listFiles } from "./inputs.ts";
 import { checkedExportChoice, checkedJobOptions, checkedWorkerCount } from "./options.ts";
 import { Pool, type PoolLimits } from "./pool.ts";
@@ -132,7 +132,7 @@ class WorkerJob implements Job {
   }
 
   #connect(): Connection {
-    return new Connection(this.#runtime, this.#module);
+    return connect(this.#runtime, this.#module);
   }
 
   #change(work: WorkOptions, apply: (pool: Pool) => Promise<void>): Promise<Report> {

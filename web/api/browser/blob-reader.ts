@@ -7,6 +7,7 @@ declare class FileReaderSync {
 type WaitFor = (promise: Promise<void>) => void;
 
 const LARGEST_SLICE = 16 * 2 ** 20;
+const STREAMED_SLICE = 2 ** 20;
 /** Read in sequence before the rest is streamed. A look at a file's head is less. */
 const BYTES_BEFORE_STREAMING = 2 ** 19;
 
@@ -23,7 +24,7 @@ export class BlobReader implements Reader {
   #sliceStart = 0;
   #sequenceStart = 0;
   /** Goes on from the end of the slice. */
-  #stream: ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>> | undefined;
+  #stream: ReadableStreamBYOBReader | undefined;
   #streamFailed = false;
   /** How much of the buffer was filled before the read had to wait. */
   #filled = 0;
@@ -67,12 +68,18 @@ export class BlobReader implements Reader {
   }
 
   async #takeFromStream(start: number): Promise<void> {
-    this.#stream ??= this.#blob.slice(start).stream().getReader();
-    const chunk = await this.#stream.read().catch(() => undefined);
+    const chunk = await this.#nextChunk(start).catch(() => undefined);
     // A stream's error does not tell the cause; that of the synchronous read which follows does.
-    this.#streamFailed = !chunk?.value;
-    this.#slice = chunk?.value ?? new Uint8Array();
+    this.#streamFailed = !chunk?.length;
+    this.#slice = chunk ?? new Uint8Array();
     this.#sliceStart = start;
+  }
+
+  /** All go into one buffer: touching fresh memory for each would cost more than filling it. */
+  async #nextChunk(start: number): Promise<Uint8Array<ArrayBuffer> | undefined> {
+    const buffer = this.#stream ? this.#slice.buffer : new ArrayBuffer(STREAMED_SLICE);
+    this.#stream ??= this.#blob.slice(start).stream().getReader({ mode: "byob" });
+    return (await this.#stream.read(new Uint8Array(buffer))).value;
   }
 
   #readSlice(start: number, end: number, isSequential: boolean): ReadFailure | undefined {

@@ -1,4 +1,5 @@
 import workerScript from "../../../build/worker/browser.js?raw";
+import { keepSpareWorkers } from "../connection.ts";
 import type { Response } from "../protocol.ts";
 import type { Runtime } from "../runtime.ts";
 
@@ -6,6 +7,8 @@ import type { Runtime } from "../runtime.ts";
 export type WasmSource = string | URL | (() => Promise<BufferSource>);
 
 const MOST_WORKERS = 16;
+/** The coordinator, and one that reads. */
+const FIRST_WORKERS = 2;
 
 let wasmSource: WasmSource | undefined;
 let compiled: Promise<WebAssembly.Module> | undefined;
@@ -39,9 +42,9 @@ function loadModule(): Promise<WebAssembly.Module> {
   return compiled;
 }
 
-/** Loads and compiles the WebAssembly now. No request is made after it. */
+/** Loads the WebAssembly and starts the first job's workers now. No request is made after it. */
 export async function preload(): Promise<void> {
-  await loadModule();
+  keepSpareWorkers(browserRuntime, await loadModule(), FIRST_WORKERS);
 }
 
 export const browserRuntime: Runtime = {
