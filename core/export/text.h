@@ -6,16 +6,11 @@
 #include <string_view>
 
 #include "core/model/device_trace.h"
-#include "core/model/string_pool.h"
 
 namespace traceweld {
 
 // As Kineto spells it today: "kernel", "gpu_memcpy", "gpu_memset".
 std::string_view categoryName(DeviceOpKind kind);
-
-inline std::string_view arrayText(const StringPool& strings, StringId json) {
-  return json ? strings[json] : "[]";
-}
 
 // For Chakra's unsigned fields, which cannot say "not known".
 inline std::uint64_t unsignedOrZero(std::optional<std::int64_t> value) {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "core/input/byte_block.h"
+#include "core/model/byte_block.h"
 #include "core/model/text.h"
 
 // Each function gives the end of the valid JSON value that starts at `at`. It gives null for

@@ -1,7 +1,7 @@
 #include "core/input/record_layouts.h"
 
-#include "core/input/byte_block.h"
 #include "core/input/json_scan.h"
+#include "core/model/byte_block.h"
 
 namespace traceweld {
 namespace {

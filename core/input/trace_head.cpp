@@ -8,6 +8,7 @@
 #include "core/input/sniff.h"
 #include "core/input/wall_clock.h"
 #include "core/model/hash.h"
+#include "core/model/pytorch_names.h"
 #include "core/model/text.h"
 #include "core/readers/trace_readers.h"
 
@@ -32,7 +33,7 @@ void sampleOperators(const Table& table, const StringPool& strings, TraceHead& h
   for (const auto row : table.ids()) {
     const std::string_view name = strings[table.name[row]];
     const auto hash = static_cast<std::uint32_t>(hashBytes(name));
-    if (names.size() < kSampledNames && !name.starts_with("[pytorch|")) names.insert(hash);
+    if (names.size() < kSampledNames && !isScaffolding(name)) names.insert(hash);
     if (const std::uint64_t id = table.recordFunctionId[row]; id != 0) {
       head.operators.push_back({id, hash});
     }

@@ -6,7 +6,7 @@ namespace traceweld {
 namespace {
 
 template <class IdType>
-void takeIdRange(const Column<IdType, std::uint64_t>& ids, TraceIdentity& identity) {
+void takeIdRange(const PackedColumn<IdType, std::uint64_t>& ids, TraceIdentity& identity) {
   if (identity.lastOpId != 0) return;
   std::uint64_t first = UINT64_MAX;
   for (const IdType row : ids.ids()) {

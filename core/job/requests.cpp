@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "core/input/limits.h"
+
 namespace traceweld {
 namespace {
 
-constexpr std::uint64_t kMebibyte = std::uint64_t{1} << 20U;
-constexpr std::uint64_t kBaseMemory = 32 * kMebibyte;
+constexpr std::uint64_t kBaseMemory = 32 * kMiB;
 // A rank's tables take up to this share of its text; see docs/performance.md.
 constexpr std::uint64_t kTextPerMemoryByte = 4;
 
@@ -48,7 +49,7 @@ Task describeTask(const TaskRequest& request) {
             .memoryBytes = kBaseMemory};
   if (request.kind == TaskKind::kScan) {
     task.inputs = {request.inputIndex};
-    task.readBytes = std::min(request.input.size, kMebibyte);
+    task.readBytes = std::min<std::uint64_t>(request.input.size, kMiB);
   }
   for (const FoundFile* file : foundFiles(request)) {
     if (task.inputs.empty() || task.inputs[0] != file->input) task.inputs.push_back(file->input);

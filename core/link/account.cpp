@@ -5,12 +5,11 @@
 #include <optional>
 #include <set>
 
+#include "core/model/pytorch_names.h"
 #include "core/model/text.h"
 
 namespace traceweld {
 namespace {
-
-constexpr std::size_t kMaxNameBytes = 120;
 
 class Gaps {
  public:

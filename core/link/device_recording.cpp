@@ -13,10 +13,17 @@ bool usedGpu(const RankTrace& trace, const CallIndex& calls) {
   return trace.host.usesGpu || trace.device.backend == "nccl";
 }
 
+// Launches that have no device event.
+struct Unanswered {
+  Code cause{};
+  CallId first;
+  std::uint64_t count = 0;
+};
+
 void checkLaunches(const RankTrace& trace, const CallIndex& index, Diagnostics& diagnostics) {
   const Calls& calls = trace.device.calls;
   const DeviceOps& ops = trace.device.deviceOps;
-  IdMap<DeviceOpId> launched(ops.size());
+  auto launched = IdMap<DeviceOpId>::forKeysIn(ops.correlation);
   DeviceOpId lastToEnd;
   for (const DeviceOpId op : ops.ids()) {
     launched.insert(ops.correlation[op], op);
@@ -27,6 +34,8 @@ void checkLaunches(const RankTrace& trace, const CallIndex& index, Diagnostics& 
   // What was launched after the event that ran last may not have had its turn.
   const Nanos queueStart = calls.start[trace.links.launchCall[lastToEnd]];
 
+  Unanswered lost{.cause = Code::kLaunchWithoutKernel};
+  Unanswered stillQueued{.cause = Code::kKernelAfterRecording};
   bool capturing = false;  // A launch into a graph runs nothing.
   std::vector<Nanos> launchingUntil(trace.device.threads.size(), -kMaxTime);
   for (const CallId call : index.byStart) {
@@ -41,10 +50,16 @@ void checkLaunches(const RankTrace& trace, const CallIndex& index, Diagnostics& 
     until = calls.end(call);
     if (launched.find(calls.correlation[call])) continue;
     const bool queued = calls.start[call] >= queueStart;
-    diagnostics.add(queued ? Code::kKernelAfterRecording : Code::kLaunchWithoutKernel,
-                    trace.device.file,
-                    concat("First: ", abbreviate(trace.strings[calls.name[call]], 120),
-                           " with correlation ", calls.correlation[call], "."));
+    Unanswered& same = queued ? stillQueued : lost;
+    if (same.count++ == 0) same.first = call;
+  }
+  for (const Unanswered& launches : {lost, stillQueued}) {
+    if (launches.count == 0) continue;
+    const std::string name = abbreviate(trace.strings[calls.name[launches.first]], kMaxNameBytes);
+    diagnostics.add(
+        launches.cause, trace.device.file,
+        concat("First: ", name, " with correlation ", calls.correlation[launches.first], "."),
+        launches.count);
   }
 }
 

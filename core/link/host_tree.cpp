@@ -5,13 +5,11 @@
 
 #include "core/link/time_order.h"
 #include "core/model/id_map.h"
+#include "core/model/pytorch_names.h"
 #include "core/model/text.h"
 
 namespace traceweld {
 namespace {
-
-// The process node and the thread nodes. Older files say "execution_graph" in their names.
-bool isScaffolding(std::string_view name) { return name.starts_with("[pytorch|profiler|"); }
 
 // A node is written when it ends, so one that began earlier and stands later in the file was open.
 class OpenNodes {
@@ -75,7 +73,7 @@ HostTree buildHostTree(RankTrace& trace, Diagnostics& diagnostics) {
   HostTree tree;
   links.nodeParent = Column<NodeId, NodeId>(nodes.size());
   links.nodesById.reserve(nodes.size());
-  IdMap<NodeId> earlier(nodes.size());
+  auto earlier = IdMap<NodeId>::forKeysIn(nodes.id);
   for (const NodeId node : sortedBy(nodes.id)) {
     // Only an earlier node can be a parent, which rules out cycles.
     const NodeId parent = earlier.find(nodes.parentId[node]);

@@ -65,7 +65,7 @@ void resolveSharedIds(const DeviceTrace& trace, const CallIndex& index, Links& l
 
 CallIndex::CallIndex(const RankTrace& trace)
     : byStart(sortedBy(trace.device.calls.start)),
-      byCorrelation(trace.device.calls.size()),
+      byCorrelation(IdMap<CallId>::forKeysIn(trace.device.calls.correlation)),
       role(callRoles(trace)) {
   for (const CallId call : byStart) {
     const std::uint64_t correlation = trace.device.calls.correlation[call];

@@ -17,11 +17,11 @@ struct IdJoin {
 };
 
 IdJoin joinById(const RankTrace& trace, const HostTree& tree, const OperatorNames& names,
-                const Column<OpId, std::uint64_t>& opIds) {
+                const PackedColumn<OpId, std::uint64_t>& opIds) {
   const HostNodes& nodes = trace.host.nodes;
   IdJoin join;
   if (tree.operators.empty() || nodes.recordFunctionId[tree.operators[0]] == 0) return join;
-  IdMap<OpId> byId(opIds.size());
+  auto byId = IdMap<OpId>::forKeysIn(opIds);
   for (const OpId op : opIds.ids()) {
     if (opIds[op] != 0) byId.insert(opIds[op], op);
   }

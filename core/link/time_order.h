@@ -9,8 +9,8 @@
 namespace traceweld {
 
 // A table's ids in order of one column; equal values stay in file order.
-template <class IdType, class Key>
-std::vector<IdType> sortedBy(const Column<IdType, Key>& column) {
+template <template <class, class> class AnyColumn, class IdType, class Key>
+std::vector<IdType> sortedBy(const AnyColumn<IdType, Key>& column) {
   std::vector<IdType> ids;
   ids.reserve(column.size());
   bool sorted = true;

@@ -8,6 +8,7 @@
 #include "core/model/collective_args.h"
 #include "core/model/column.h"
 #include "core/model/ids.h"
+#include "core/model/packed_column.h"
 #include "core/model/time.h"
 
 namespace traceweld {
@@ -27,7 +28,7 @@ struct Slices {
 
 template <class IdType>
 struct ThreadSlices : Slices<IdType> {
-  Column<IdType, ThreadId> thread;
+  PackedColumn<IdType, ThreadId> thread;
 };
 
 inline constexpr std::uint64_t kNoCorrelation = UINT64_MAX;
@@ -36,13 +37,13 @@ enum class OpKind : std::uint8_t { kOperator, kAnnotation };
 
 struct Ops : ThreadSlices<OpId> {
   Column<OpId, OpKind> kind;
-  Column<OpId, std::uint64_t> recordFunctionId;  // 0 if none
-  Column<OpId, std::uint64_t> externalId;        // 0 if none
-  Column<OpId, std::int64_t> sequence;           // autograd's; -1 if none
-  Column<OpId, std::uint32_t> forwardThread;     // non-zero on backward operators
-  Column<OpId, StringId> inputShapes;            // minified JSON
-  Column<OpId, StringId> inputTypes;             // minified JSON
-  Column<OpId, CollectiveId> collective;
+  PackedColumn<OpId, std::uint64_t> recordFunctionId;  // 0 if none
+  PackedColumn<OpId, std::uint64_t> externalId;        // 0 if none
+  PackedColumn<OpId, std::int64_t> sequence;           // autograd's; -1 if none
+  PackedColumn<OpId, std::uint32_t> forwardThread;     // non-zero on backward operators
+  PackedColumn<OpId, StringId> inputShapes;            // minified JSON
+  PackedColumn<OpId, StringId> inputTypes;             // minified JSON
+  PackedColumn<OpId, CollectiveId> collective;
 };
 
 struct Calls : ThreadSlices<CallId> {
@@ -53,10 +54,10 @@ enum class DeviceOpKind : std::uint8_t { kKernel, kCopy, kMemset };
 
 struct DeviceOps : Slices<DeviceOpId> {
   Column<DeviceOpId, DeviceOpKind> kind;
-  Column<DeviceOpId, StreamId> stream;
+  PackedColumn<DeviceOpId, StreamId> stream;
   Column<DeviceOpId, std::uint64_t> correlation;
-  Column<DeviceOpId, std::int64_t> bytes;  // of a copy or memset; -1 if not given
-  Column<DeviceOpId, CollectiveId> collective;
+  PackedColumn<DeviceOpId, std::int64_t> bytes;  // of a copy or memset; -1 if not given
+  PackedColumn<DeviceOpId, CollectiveId> collective;
 };
 
 // Slices that are not work: device-side annotations, sync records, profiler overhead and unknown

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string_view>
+
+#include "core/model/byte_block.h"
 
 namespace traceweld {
 
@@ -14,11 +15,7 @@ inline std::uint64_t mixHash(std::uint64_t hash, std::uint64_t value) {
 }
 
 inline std::uint64_t hashBytes(std::string_view bytes) {
-  const auto wordAt = [&](std::size_t offset) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes.data() + offset, sizeof word);
-    return word;
-  };
+  const auto wordAt = [&](std::size_t offset) { return loadWord(bytes.data() + offset); };
   const std::size_t size = bytes.size();
   std::uint64_t hash = size;
   if (size < 8) {

@@ -1,23 +1,39 @@
 #include "core/model/host_trace.h"
 
+#include "core/model/byte_block.h"
 #include "core/model/text.h"
 
 namespace traceweld {
 
-void HostTrace::appendAttrs(std::string& out, NodeId node) const {
+namespace {
+
+// Minified JSON has no other control characters.
+std::size_t findMark(std::string_view pattern) {
+  std::size_t at = 0;
+  for (; at + sizeof(ByteBlock) <= pattern.size(); at += sizeof(ByteBlock)) {
+    const ByteBlock block = loadBlock(pattern.data() + at);
+    const std::size_t place = firstHit((block > 0) & (block < ' '));
+    if (place < sizeof block) return at + place;
+  }
+  while (at < pattern.size() && static_cast<unsigned char>(pattern[at]) >= ' ') ++at;
+  return at;
+}
+
+}  // namespace
+
+void HostTrace::appendAttrs(TextBuilder& out, NodeId node) const {
   std::string_view pattern = text.strings[text.attrsPattern[node]];
   // PyTorch writes the three marked values first, so the long tail is copied in one piece.
   for (int marks = 0; marks < 3; ++marks) {
-    std::size_t at = 0;
-    while (at < pattern.size() && static_cast<unsigned char>(pattern[at]) >= ' ') ++at;
+    const std::size_t at = findMark(pattern);
     if (at == pattern.size()) break;
-    out += pattern.substr(0, at);
-    if (pattern[at] == HostText::kRecordFunctionMark) append(out, nodes.recordFunctionId[node]);
-    if (pattern[at] == HostText::kForwardParentMark) append(out, text.forwardParent[node]);
-    if (pattern[at] == HostText::kSequenceMark) append(out, nodes.sequence[node]);
+    out.add(pattern.substr(0, at));
+    if (pattern[at] == HostText::kRecordFunctionMark) out.addUnsigned(nodes.recordFunctionId[node]);
+    if (pattern[at] == HostText::kForwardParentMark) out.addUnsigned(text.forwardParent[node]);
+    if (pattern[at] == HostText::kSequenceMark) out.addSigned(nodes.sequence[node]);
     pattern.remove_prefix(at + 1);
   }
-  out += pattern;
+  out.add(pattern);
 }
 
 std::uint32_t shapeHash(std::string_view shapesJson) {

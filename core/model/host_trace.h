@@ -9,51 +9,51 @@
 #include "core/model/collective_args.h"
 #include "core/model/column.h"
 #include "core/model/ids.h"
+#include "core/model/packed_arrays.h"
+#include "core/model/packed_column.h"
 #include "core/model/string_pool.h"
+#include "core/model/text_builder.h"
 
 namespace traceweld {
 
 // The nodes of a host execution trace, in file order (children before their parents).
 struct HostNodes {
-  Column<NodeId, std::uint64_t> id;  // as in the file; ascending id is order of entry
-  Column<NodeId, std::uint64_t> parentId;
+  PackedColumn<NodeId, std::uint64_t> id;  // as in the file; ascending id is order of entry
+  PackedColumn<NodeId, std::uint64_t> parentId;
   Column<NodeId, StringId> name;
-  Column<NodeId, std::uint64_t> recordFunctionId;  // 0 on the process and thread nodes
-  Column<NodeId, std::int64_t> sequence;           // autograd's; -1 if none
-  Column<NodeId, std::uint32_t> thread;            // PyTorch's own number, not the system's
-  Column<NodeId, std::uint32_t> shapeHash;         // of the input shapes; see shapeHash()
-  Column<NodeId, CollectiveId> collective;
+  PackedColumn<NodeId, std::uint64_t> recordFunctionId;  // 0 on the process and thread nodes
+  PackedColumn<NodeId, std::int64_t> sequence;           // autograd's; -1 if none
+  PackedColumn<NodeId, std::uint32_t> thread;            // PyTorch's own number, not the system's
+  Column<NodeId, std::uint32_t> shapeHash;               // of the input shapes; see shapeHash()
+  PackedColumn<NodeId, CollectiveId> collective;
 
   std::size_t size() const { return id.size(); }
   IdRange<NodeId> ids() const { return id.ids(); }
 };
 
-// A node's inputs or outputs, each part a valid, minified JSON array. Strides can be missing.
-struct ValuesText {
-  StringId values;
-  StringId shapes;
-  StringId types;
-  StringId strides;
+// The nodes' inputs or outputs, each part a valid, minified JSON array. Strides can be missing.
+struct Operands {
+  PackedArrays values;
+  PackedColumn<NodeId, StringId> shapes;
+  PackedColumn<NodeId, StringId> types;
+  PackedColumn<NodeId, StringId> strides;
 };
 
 // What only an export needs, in the layout of schema 1.1 whatever the file's. The columns are
 // empty unless the trace was read for export.
 struct HostText {
   StringPool strings;  // its own, so that the rank's pool stays small
-  Column<NodeId, ValuesText> inputs;
-  Column<NodeId, ValuesText> outputs;
+  Operands inputs;
+  Operands outputs;
   // The attrs array, with marks for the three values that differ in nearly every node, so that
   // the rest can be interned. Use HostTrace::appendAttrs.
-  Column<NodeId, StringId> attrsPattern;
-  Column<NodeId, std::uint64_t> forwardParent;
+  PackedColumn<NodeId, StringId> attrsPattern;
+  PackedColumn<NodeId, std::uint64_t> forwardParent;
 
   static constexpr char kRecordFunctionMark = '\1';
   static constexpr char kForwardParentMark = '\2';
   static constexpr char kSequenceMark = '\3';
 };
-
-// Written when the recording starts. It is no operator, so Kineto seldom has it.
-inline constexpr std::string_view kProcessGroupNodeName = "## process_group:init ##";
 
 struct HostTraceHeader {
   std::string file;
@@ -76,7 +76,7 @@ struct HostTrace : HostTraceHeader {
   HostText text;
 
   // Appends the node's attrs as a minified JSON array.
-  void appendAttrs(std::string& out, NodeId node) const;
+  void appendAttrs(TextBuilder& out, NodeId node) const;
 };
 
 // Hashes the dimensions in a list of shapes, whatever its spacing. 0 if it has none.

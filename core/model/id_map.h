@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -8,7 +9,7 @@
 
 namespace traceweld {
 
-// From a 64-bit key to a row, in one flat array: std::unordered_map allocates for each of what
+// From a 64-bit key to a row, in flat arrays: std::unordered_map allocates for each of what
 // may be millions of entries. It cannot be iterated, so no result depends on its order.
 template <class IdType>
 class IdMap {
@@ -19,25 +20,50 @@ class IdMap {
     slots_.resize(capacity);
   }
 
-  IdType find(std::uint64_t key) const { return slots_[slotFor(key)].id; }
+  // For the keys in a column. Where they lie close together, as a counter's do, a key is an index.
+  template <class Keys>
+  static IdMap forKeysIn(const Keys& keys) {
+    std::uint64_t least = UINT64_MAX;
+    std::uint64_t most = 0;
+    for (const auto row : keys.ids()) {
+      const std::uint64_t key = keys[row];
+      if (key == 0 || key == UINT64_MAX) continue;  // These mean "none".
+      least = std::min(least, key);
+      most = std::max(most, key);
+    }
+    if (least > most) return IdMap();
+    if ((most - least) / kSparsest >= keys.size()) return IdMap(keys.size());
+    IdMap map;
+    map.firstIndexed_ = least;
+    map.indexed_.resize(static_cast<std::size_t>(most - least) + 1);
+    return map;
+  }
+
+  IdType find(std::uint64_t key) const {
+    return isIndexed(key) ? indexed_[indexOf(key)] : slots_[slotFor(key)].id;
+  }
 
   // Keeps the first row given for a key, and returns the row that is kept.
   IdType insert(std::uint64_t key, IdType id) {
-    Slot& slot = slots_[slotFor(key)];
-    if (slot.id) return slot.id;
-    slot = {.low = static_cast<std::uint32_t>(key), .high = highHalf(key), .id = id};
-    if (++size_ * 4 > slots_.size() * 3) grow();
-    return id;
+    if (!isIndexed(key)) return insertHashed(key, id);
+    IdType& kept = indexed_[indexOf(key)];
+    if (kept) return kept;
+    ++indexedCount_;
+    return kept = id;
   }
 
   // Replaces the row of a key.
   void assign(std::uint64_t key, IdType id) {
-    if (insert(key, id) != id) slots_[slotFor(key)].id = id;
+    if (insert(key, id) == id) return;
+    (isIndexed(key) ? indexed_[indexOf(key)] : slots_[slotFor(key)].id) = id;
   }
 
-  std::size_t size() const { return size_; }
+  std::size_t size() const { return indexedCount_ + hashedCount_; }
 
  private:
+  // Up to here an array of rows is no larger than the slots would be.
+  static constexpr std::uint64_t kSparsest = 4;
+
   // Halves, so that a slot takes 12 bytes and not 16.
   struct Slot {
     std::uint32_t low = 0;
@@ -48,6 +74,19 @@ class IdMap {
 
   static std::uint32_t highHalf(std::uint64_t key) {
     return static_cast<std::uint32_t>(key >> 32U);
+  }
+
+  bool isIndexed(std::uint64_t key) const { return key - firstIndexed_ < indexed_.size(); }
+  std::size_t indexOf(std::uint64_t key) const {
+    return static_cast<std::size_t>(key - firstIndexed_);
+  }
+
+  IdType insertHashed(std::uint64_t key, IdType id) {
+    Slot& slot = slots_[slotFor(key)];
+    if (slot.id) return slot.id;
+    slot = {.low = static_cast<std::uint32_t>(key), .high = highHalf(key), .id = id};
+    if (++hashedCount_ * 4 > slots_.size() * 3) grow();
+    return id;
   }
 
   std::size_t slotFor(std::uint64_t key) const {
@@ -66,7 +105,10 @@ class IdMap {
   }
 
   std::vector<Slot> slots_;
-  std::size_t size_ = 0;
+  std::size_t hashedCount_ = 0;
+  std::vector<IdType> indexed_;
+  std::uint64_t firstIndexed_ = 0;
+  std::size_t indexedCount_ = 0;
 };
 
 }  // namespace traceweld

@@ -14,12 +14,27 @@ std::uint32_t shortHash(std::string_view text) {
   return static_cast<std::uint32_t>(hashBytes(text) >> 32U);
 }
 
+// WebAssembly's memcmp takes at most four bytes at a time.
+bool areEqual(std::string_view a, std::string_view b) {
+  const std::size_t size = a.size();
+  if (size != b.size() || size < sizeof(std::uint64_t)) return a == b;
+  const auto differenceAt = [&](std::size_t at) {
+    return loadWord(a.data() + at) ^ loadWord(b.data() + at);
+  };
+  std::uint64_t difference = differenceAt(size - sizeof difference);
+  for (std::size_t at = 0; at + sizeof difference < size; at += sizeof difference) {
+    difference |= differenceAt(at);
+  }
+  return difference == 0;
+}
+
 }  // namespace
 
 std::size_t StringPool::slotFor(std::string_view text, std::uint32_t hash) const {
   const std::size_t mask = slots_.size() - 1;
   std::size_t slot = hash & mask;
-  while (slots_[slot].id && (slots_[slot].hash != hash || texts_[slots_[slot].id] != text)) {
+  while (slots_[slot].id &&
+         (slots_[slot].hash != hash || !areEqual(texts_[slots_[slot].id], text))) {
     slot = (slot + 1) & mask;
   }
   return slot;

@@ -55,6 +55,9 @@ std::string fixed(double value, int decimals);
 // Length of the well-formed UTF-8 character that starts the text, or 0.
 std::size_t utf8CharacterLength(std::string_view text);
 
+// For a name within a message or a summary.
+inline constexpr std::size_t kMaxNameBytes = 120;
+
 // Cuts at a character boundary and adds "..." if the text is longer than maxBytes.
 std::string abbreviate(std::string_view text, std::size_t maxBytes);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/input/field_handler.h"
+#include "core/model/pytorch_names.h"
 #include "core/readers/collective_fields.h"
 #include "core/readers/distributed_info.h"
 #include "core/readers/host_node.h"
@@ -20,7 +21,7 @@ using namespace host_node;
 constexpr std::size_t kGpuSampling = 7;
 
 // Copies the node's attrs with marks in the place of the numbers that differ from node to node.
-void markAttrs(const RecordFields& node, std::string& pattern) {
+void markAttrs(const RecordFields& node, TextBuilder& pattern) {
   std::array<std::pair<std::string_view, char>, 3> marks{
       {{node.json(kRecordFunctionId), HostText::kRecordFunctionMark},
        {node.json(kForwardParent), HostText::kForwardParentMark},
@@ -32,27 +33,28 @@ void markAttrs(const RecordFields& node, std::string& pattern) {
   const char* const end = node.json(kAttrsEnd).data();
   for (const auto& [token, mark] : marks) {
     if (token.empty() || before(token.data(), copied) || !before(token.data(), end)) continue;
-    pattern.append(copied, static_cast<std::size_t>(token.data() - copied));
-    pattern += mark;
+    pattern.add({copied, token.data()}).add(mark);
     copied = token.data() + token.size();
   }
-  pattern.append(copied, static_cast<std::size_t>(end - copied));
+  pattern.add({copied, end});
 }
 
-void attrsOfFlatNode(const RecordFields& node, std::string& pattern) {
-  const auto add = [&](std::string_view name, std::string_view type, const auto& value) {
-    pattern += pattern.empty() ? R"([{"name":")" : R"(},{"name":")";
-    pattern.append(name).append(R"(","type":")").append(type).append(R"(","value":)");
-    append(pattern, value);
+void attrsOfFlatNode(const RecordFields& node, TextBuilder& pattern) {
+  const auto addNumber = [&](Field field) {
+    pattern.addUnsigned(node.unsignedInteger(field).value_or(0));
   };
-  add("rf_id", "uint64", HostText::kRecordFunctionMark);
-  add("fw_parent", "uint64", HostText::kForwardParentMark);
-  add("seq_id", "int64", HostText::kSequenceMark);
-  add("scope", "uint64", node.unsignedInteger(kScope).value_or(0));
-  add("tid", "uint64", node.unsignedInteger(kThread).value_or(0));
-  add("fw_tid", "uint64", node.unsignedInteger(kForwardThread).value_or(0));
-  add("op_schema", "string", node.isString(kOpSchema) ? node.json(kOpSchema) : R"("")");
-  pattern += "}]";
+  pattern.add(R"([{"name":"rf_id","type":"uint64","value":)").add(HostText::kRecordFunctionMark);
+  pattern.add(R"(},{"name":"fw_parent","type":"uint64","value":)")
+      .add(HostText::kForwardParentMark);
+  pattern.add(R"(},{"name":"seq_id","type":"int64","value":)").add(HostText::kSequenceMark);
+  pattern.add(R"(},{"name":"scope","type":"uint64","value":)");
+  addNumber(kScope);
+  pattern.add(R"(},{"name":"tid","type":"uint64","value":)");
+  addNumber(kThread);
+  pattern.add(R"(},{"name":"fw_tid","type":"uint64","value":)");
+  addNumber(kForwardThread);
+  pattern.add(R"(},{"name":"op_schema","type":"string","value":)");
+  pattern.add(node.isString(kOpSchema) ? node.json(kOpSchema) : R"("")").add("}]");
 }
 
 class HostReader final : public FieldHandler {
@@ -133,8 +135,8 @@ class HostReader final : public FieldHandler {
 
   [[gnu::noinline]] void addText(const RecordFields& node) {
     HostText& text = trace_.text;
-    text.inputs.push(keep(node, kInputs));
-    text.outputs.push(keep(node, kOutputs));
+    keep(node, kInputs, text.inputs);
+    keep(node, kOutputs, text.outputs);
     text.forwardParent.push(node.unsignedInteger(kForwardParent).value_or(0));
     pattern_.clear();
     if (node.has(kAttrsStart)) {
@@ -142,20 +144,17 @@ class HostReader final : public FieldHandler {
     } else {
       attrsOfFlatNode(node, pattern_);
     }
-    text.attrsPattern.push(texts_->intern(pattern_));
+    text.attrsPattern.push(texts_->intern(pattern_.text()));
   }
 
-  ValuesText keep(const RecordFields& node, Field operands) {
-    const auto internArray = [&](std::string_view json) {
-      return texts_->intern(json.empty() ? "[]" : json);
+  void keep(const RecordFields& node, Field operands, Operands& kept) {
+    const auto arrayOf = [&](Part part) {
+      return node.has(partOf(operands, part)) ? node.json(partOf(operands, part)) : "[]";
     };
-    // Values hold tensor ids, so only the shortest repeat.
-    const std::string_view values = node.json(partOf(operands, kValues));
-    const bool repeats = values.size() <= 4;
-    return {.values = repeats ? internArray(values) : texts_->store(values),
-            .shapes = internArray(node.json(partOf(operands, kShapes))),
-            .types = internArray(node.json(partOf(operands, kTypes))),
-            .strides = texts_->intern(node.json(partOf(operands, kStrides)))};
+    kept.values.push(arrayOf(kValues));
+    kept.shapes.push(texts_->intern(arrayOf(kShapes)));
+    kept.types.push(texts_->intern(arrayOf(kTypes)));
+    kept.strides.push(texts_->intern(node.json(partOf(operands, kStrides))));
   }
 
   HostTrace& trace_;
@@ -164,7 +163,7 @@ class HostReader final : public FieldHandler {
   ReadFor purpose_;
   Restarts<HostTrace> restarts_{trace_};
   std::optional<MinifiedTextCache> texts_{std::in_place, trace_.text.strings};
-  std::string pattern_;
+  TextBuilder pattern_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/model/hash.h"
+#include "core/model/pytorch_names.h"
 #include "core/model/text.h"
 #include "core/readers/collective_fields.h"
 #include "core/readers/kineto_event.h"
@@ -98,7 +99,7 @@ void KinetoTables::addSlice(const RecordFields& event, Nanos start) {
       // Before annotations had a category, steps were written as operators.
       return addOp(
           event, start,
-          event.text(kName).starts_with("ProfilerStep#") ? OpKind::kAnnotation : OpKind::kOperator);
+          event.text(kName).starts_with(kStepPrefix) ? OpKind::kAnnotation : OpKind::kOperator);
     case Category::kAnnotation:
       return addOp(event, start, OpKind::kAnnotation);
     case Category::kPythonFrame:
@@ -245,7 +246,7 @@ void KinetoTables::finish(Diagnostics& diagnostics) {
   }
   if (impossibleDurations_ > 0) {
     diagnostics.add(Code::kImpossibleDuration, trace_.file,
-                    concat("First: ", abbreviate(strings_[firstImpossible_], 120), "."),
+                    concat("First: ", abbreviate(strings_[firstImpossible_], kMaxNameBytes), "."),
                     impossibleDurations_);
   }
 }

@@ -30,9 +30,6 @@ class MinifiedTextCache {
     return minified_[seen.index()];
   }
 
-  // For text that is not expected to repeat.
-  StringId store(std::string_view json) { return pool_.store(minify(json)); }
-
  private:
   static constexpr std::size_t kMaxCachedBytes = std::size_t{2} * 1024 * 1024;
 

@@ -58,7 +58,7 @@ OpId CollectiveFinder::rangeAround(CallId call) {
   const ThreadId thread = trace_.device.calls.thread[call];
   const Nanos time = trace_.device.calls.start[call];
   const auto after = std::partition_point(ranges_->begin(), ranges_->end(), [&](OpId op) {
-    return std::tie(ops.thread[op], ops.start[op]) <= std::tie(thread, time);
+    return std::pair(ops.thread[op], ops.start[op]) <= std::pair(thread, time);
   });
   if (after == ranges_->begin()) return {};
   const OpId range = *(after - 1);

@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
+#include "core/model/pytorch_names.h"
 #include "core/model/text.h"
 
 namespace traceweld {
 namespace {
-
-constexpr std::string_view kStepPrefix = "ProfilerStep#";
-
-std::optional<std::int64_t> stepNumber(std::string_view name) {
-  if (!name.starts_with(kStepPrefix)) return std::nullopt;
-  return parseInteger<std::int64_t>(name.substr(kStepPrefix.size()));
-}
 
 // PyTorch's own ranges, which old traces file among the operators.
 Phase builtInPhase(std::string_view name) {

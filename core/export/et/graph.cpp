@@ -43,6 +43,8 @@ EtGraph buildEtGraph(const RankTrace& trace, Diagnostics& diagnostics) {
   const DeviceOps& ops = trace.device.deviceOps;
   EtGraph graph{.ofHost = Column<NodeId, EtNodeId>(trace.host.nodes.size()),
                 .ofDevice = Column<DeviceOpId, EtNodeId>(ops.size())};
+  // Room that is not used costs nothing, but growing would need the old and the new at once.
+  graph.edges.reserve(3 * (trace.host.nodes.size() + ops.size()));
   const DeviceOrder deviceOrder = findDeviceOrder(trace, diagnostics);
   const HostChains chains(trace, deviceOrder, graph);
   addDeviceNodes(trace, chains, graph);

@@ -22,7 +22,7 @@ std::string_view HostAttributes::encoded(NodeId node) {
   StringId& known = byPattern_[host_.text.attrsPattern[node]];
   if (known) return encoded_[known];
 
-  std::string json;
+  TextBuilder json;
   host_.appendAttrs(json, node);
   std::int64_t scope = 0;
   std::int64_t forwardThread = 0;
@@ -33,7 +33,7 @@ std::string_view HostAttributes::encoded(NodeId node) {
     if (attr["value"].get(value) != simdjson::SUCCESS) value = {};
   };
   simdjson::dom::array attrs;
-  if (parser_->parse(json).get(attrs) == simdjson::SUCCESS) {
+  if (parser_->parse(json.text().data(), json.size()).get(attrs) == simdjson::SUCCESS) {
     for (const simdjson::dom::element attr : attrs) {
       read(attr, "scope", scope);
       read(attr, "fw_tid", forwardThread);

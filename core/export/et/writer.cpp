@@ -161,8 +161,8 @@ class EtStream final : public ExportStream {
     addText(message, kName, name);
     message.add_enum(kType, static_cast<std::int32_t>(type));
     if (parent) {
-      const std::uint64_t* parentId = &trace_->host.nodes.id[parent];
-      message.add_packed_uint64(kControlDependencies, parentId, parentId + 1);
+      const std::uint64_t parentId = trace_->host.nodes.id[parent];
+      message.add_packed_uint64(kControlDependencies, &parentId, &parentId + 1);
     }
     message.add_packed_uint64(kDataDependencies, dependencies_.begin(), dependencies_.end());
     message.add_uint64(kStart, unsignedOrZero(wholeMicros(node.start)));
@@ -172,11 +172,13 @@ class EtStream final : public ExportStream {
   void addOperands(protozero::pbf_writer& message, NodeId node) {
     const HostText& text = trace_->host.text;
     for (const NodeField field : {kInputs, kOutputs}) {
-      const ValuesText& values = field == kInputs ? text.inputs[node] : text.outputs[node];
+      const Operands& kept = field == kInputs ? text.inputs : text.outputs;
+      values_.clear();
+      kept.values.addTo(values_, node.index());
       protozero::pbf_writer operands(message, field);
-      addText(operands, 1, arrayText(text.strings, values.values));
-      addText(operands, 2, arrayText(text.strings, values.shapes));
-      addText(operands, 3, arrayText(text.strings, values.types));
+      addText(operands, 1, values_.text());
+      addText(operands, 2, text.strings[kept.shapes[node]]);
+      addText(operands, 3, text.strings[kept.types[node]]);
     }
     EtAttributes attributes(message, kAttribute);
     attributes.addInt64("rf_id",
@@ -229,6 +231,7 @@ class EtStream final : public ExportStream {
   std::vector<std::uint64_t> dependencies_;
   std::string body_;
   std::string scratch_;
+  TextBuilder values_;
 };
 
 }  // namespace

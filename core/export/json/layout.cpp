@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/model/pytorch_names.h"
+
 namespace traceweld {
 
 std::string_view acceptedSchema(std::string_view schema) {
@@ -19,7 +21,7 @@ LinkedLayout::LinkedLayout(const RankTrace& trace, Diagnostics& diagnostics)
 }
 
 bool LinkedLayout::isOperator(NodeId node) const {
-  return !trace_.strings[trace_.host.nodes.name[node]].starts_with("[pytorch|profiler|execution_");
+  return !isScaffolding(trace_.strings[trace_.host.nodes.name[node]]);
 }
 
 bool LinkedLayout::hasTopLevelParent(NodeId node) const {
@@ -79,7 +81,7 @@ Column<NodeId, std::uint64_t> LinkedLayout::largestIdsSoFar() const {
 void LinkedLayout::findThreadEdges() {
   const Links& links = trace_.links;
   if (links.dependencies.handOvers.empty()) return;
-  const Column<NodeId, std::uint64_t>& ids = trace_.host.nodes.id;
+  const PackedColumn<NodeId, std::uint64_t>& ids = trace_.host.nodes.id;
   const Column<NodeId, std::uint64_t> soFar = largestIdsSoFar();
   for (const OpOrder& order : links.dependencies.handOvers) {
     const NodeId before = links.opNode[order.before];

@@ -9,9 +9,16 @@
 #include "core/export/text.h"
 #include "core/model/json_text.h"
 #include "core/model/text.h"
+#include "core/model/text_builder.h"
 
 namespace traceweld {
 namespace {
+
+std::string jsonString(std::string_view text) {
+  std::string json;
+  appendJsonString(json, text);
+  return json;
+}
 
 class LinkedJsonStream final : public ExportStream {
  public:
@@ -23,144 +30,144 @@ class LinkedJsonStream final : public ExportStream {
         quotedIds_(trace_->strings.size()) {}
 
   bool next(std::string& out) override {
-    const std::size_t limit = out.size() + kPieceBytes;
-    if (!std::exchange(begun_, true)) appendHeader(out);
-    const Links& links = trace_->links;
-    for (; hostAt_ < links.nodesById.size(); ++hostAt_) {
-      if (out.size() >= limit) return true;
-      appendHostNode(out, links.nodesById[hostAt_]);
-    }
-    for (; deviceAt_ < links.deviceOpsByStart.size(); ++deviceAt_) {
-      if (out.size() >= limit) return true;
-      appendDeviceNode(out, links.deviceOpsByStart[deviceAt_]);
-    }
-    out += "\n]}\n";
-    return false;
+    piece_.clear();
+    const bool more = fillPiece();
+    out += piece_.text();
+    return more;
   }
 
  private:
-  // The converter needs all five members, and the numbers unsigned.
-  void appendHeader(std::string& out) {
-    const HostTrace& host = trace_->host;
-    out += concat(R"({"schema":")", acceptedSchema(host.schema), R"(","pid":)",
-                  unsignedOrZero(host.pid), R"(,"time":)");
-    appendJsonString(out, host.time);
-    out += concat(R"(,"start_ts":)", unsignedOrZero(host.startTs), R"(,"finish_ts":)",
-                  unsignedOrZero(host.finishTs ? host.finishTs : host.startTs), R"(,"nodes":[)");
-    if (!layout_.addedRoot) return;
-    appendAddedNode(out, layout_.addedRoot, "process");
-    appendAddedNode(out, layout_.addedThread, "thread");
+  bool fillPiece() {
+    if (!std::exchange(begun_, true)) appendHeader();
+    const Links& links = trace_->links;
+    for (; hostAt_ < links.nodesById.size(); ++hostAt_) {
+      if (piece_.size() >= kPieceBytes) return true;
+      appendHostNode(links.nodesById[hostAt_]);
+    }
+    for (; deviceAt_ < links.deviceOpsByStart.size(); ++deviceAt_) {
+      if (piece_.size() >= kPieceBytes) return true;
+      appendDeviceNode(links.deviceOpsByStart[deviceAt_]);
+    }
+    piece_.add("\n]}\n");
+    return false;
   }
 
-  void appendAddedNode(std::string& out, std::optional<std::uint64_t> id, std::string_view kind) {
+  // The converter needs all five members, and the numbers unsigned.
+  void appendHeader() {
+    const HostTrace& host = trace_->host;
+    piece_.add(concat(R"({"schema":")", acceptedSchema(host.schema), R"(","pid":)",
+                      unsignedOrZero(host.pid), R"(,"time":)"));
+    piece_.add(jsonString(host.time));
+    piece_.add(concat(R"(,"start_ts":)", unsignedOrZero(host.startTs), R"(,"finish_ts":)",
+                      unsignedOrZero(host.finishTs ? host.finishTs : host.startTs),
+                      R"(,"nodes":[)"));
+    if (!layout_.addedRoot) return;
+    appendAddedNode(layout_.addedRoot, "process");
+    appendAddedNode(layout_.addedThread, "thread");
+  }
+
+  void appendAddedNode(std::optional<std::uint64_t> id, std::string_view kind) {
     if (!id) return;
     const std::string name = concat("\"[pytorch|profiler|execution_trace|", kind, "]\"");
-    beginNode(out, *id, name, layout_.rootId);
-    out += R"(,"inputs":{"values":[],"shapes":[],"types":[]})"
-           R"(,"outputs":{"values":[],"shapes":[],"types":[]},"attrs":[)"
-           R"({"name":"rf_id","type":"uint64","value":0},)"
-           R"({"name":"fw_parent","type":"uint64","value":0},)"
-           R"({"name":"seq_id","type":"int64","value":-1},)"
-           R"({"name":"scope","type":"uint64","value":7},)"
-           R"({"name":"tid","type":"uint64","value":0},)"
-           R"({"name":"fw_tid","type":"uint64","value":0},)"
-           R"({"name":"op_schema","type":"string","value":""}]})";
+    beginNode(*id, name, layout_.rootId);
+    piece_.add(R"(,"inputs":{"values":[],"shapes":[],"types":[]})"
+               R"(,"outputs":{"values":[],"shapes":[],"types":[]},"attrs":[)"
+               R"({"name":"rf_id","type":"uint64","value":0},)"
+               R"({"name":"fw_parent","type":"uint64","value":0},)"
+               R"({"name":"seq_id","type":"int64","value":-1},)"
+               R"({"name":"scope","type":"uint64","value":7},)"
+               R"({"name":"tid","type":"uint64","value":0},)"
+               R"({"name":"fw_tid","type":"uint64","value":0},)"
+               R"({"name":"op_schema","type":"string","value":""}]})");
   }
 
-  void appendHostNode(std::string& out, NodeId node) {
+  void appendHostNode(NodeId node) {
     const std::uint64_t id = trace_->host.nodes.id[node];
-    beginNode(out, id, quoted(trace_->host.nodes.name[node]), layout_.parentId(node));
-    appendOperands(out, node);
+    beginNode(id, quoted(trace_->host.nodes.name[node]), layout_.parentId(node));
+    appendOperands(node);
     if (const OpId op = trace_->links.nodeOp[node]) {
       const Ops& ops = trace_->device.ops;
-      appendTimes(out, ops.start[op], ops.duration[op], trace_->links.nodeExclusive[node]);
+      appendTimes(ops.start[op], ops.duration[op], trace_->links.nodeExclusive[node]);
     }
     const std::vector<LinkedLayout::Edge>& edges = layout_.threadEdges;
     if (threadEdgeAt_ < edges.size() && edges[threadEdgeAt_].first == id) {
-      out += R"(,"inter_thread_dep":)";
-      append(out, edges[threadEdgeAt_++].second);
+      piece_.add(R"(,"inter_thread_dep":)");
+      piece_.addUnsigned(edges[threadEdgeAt_++].second);
     }
-    endNode(out, id);
-    if (hostAt_ == 0 && !layout_.addedRoot) appendAddedNode(out, layout_.addedThread, "thread");
+    endNode(id);
+    if (hostAt_ == 0 && !layout_.addedRoot) appendAddedNode(layout_.addedThread, "thread");
   }
 
-  void appendDeviceNode(std::string& out, DeviceOpId op) {
+  void appendDeviceNode(DeviceOpId op) {
     const NodeId launcher = trace_->links.launchingNode(op);
     if (!launcher) return;
     const DeviceOps& ops = trace_->device.deviceOps;
-    beginNode(out, layout_.deviceId(op), quoted(ops.name[op]), trace_->host.nodes.id[launcher]);
-    appendOperands(out, launcher);
-    appendTimes(out, ops.start[op], ops.duration[op], ops.duration[op]);
-    out += R"(,"cat":")";
-    out += categoryName(ops.kind[op]);
-    out += R"(","ph":"X","stream":)";
-    append(out, trace_->device.streams[ops.stream[op]].number);
+    beginNode(layout_.deviceId(op), quoted(ops.name[op]), trace_->host.nodes.id[launcher]);
+    appendOperands(launcher);
+    appendTimes(ops.start[op], ops.duration[op], ops.duration[op]);
+    piece_.add(R"(,"cat":")");
+    piece_.add(categoryName(ops.kind[op]));
+    piece_.add(R"(","ph":"X","stream":)");
+    piece_.addSigned(trace_->device.streams[ops.stream[op]].number);
     if (const std::optional<Collective> collective = collectives_.find(op)) {
       const std::string& group = collectives_.groups()[collective->group].name;
-      if (!group.empty()) appendJsonString(out += R"(,"pg_name":)", group);
+      if (!group.empty()) piece_.add(R"(,"pg_name":)").add(jsonString(group));
     }
-    endNode(out, layout_.deviceId(op));
+    endNode(layout_.deviceId(op));
   }
 
-  void beginNode(std::string& out, std::uint64_t id, std::string_view quotedName,
-                 std::uint64_t parent) {
-    if (std::exchange(anyNode_, true)) out += ',';
-    out += "\n{\"id\":";
-    append(out, id);
-    out += R"(,"name":)";
-    out += quotedName;
-    out += R"(,"ctrl_deps":)";
-    append(out, parent);
+  void beginNode(std::uint64_t id, std::string_view quotedName, std::uint64_t parent) {
+    if (std::exchange(anyNode_, true)) piece_.add(',');
+    piece_.add("\n{\"id\":");
+    piece_.addUnsigned(id);
+    piece_.add(R"(,"name":)");
+    piece_.add(quotedName);
+    piece_.add(R"(,"ctrl_deps":)");
+    piece_.addUnsigned(parent);
   }
 
   // Nodes come in order of id, as the edges do.
-  void endNode(std::string& out, std::uint64_t id) {
+  void endNode(std::uint64_t id) {
     const std::vector<LinkedLayout::Edge>& edges = layout_.syncEdges;
     const std::size_t first = syncEdgeAt_;
     for (; syncEdgeAt_ < edges.size() && edges[syncEdgeAt_].first == id; ++syncEdgeAt_) {
-      out += syncEdgeAt_ == first ? R"(,"sync_dep":[)" : ",";
-      append(out, edges[syncEdgeAt_].second);
+      piece_.add(syncEdgeAt_ == first ? R"(,"sync_dep":[)" : ",");
+      piece_.addUnsigned(edges[syncEdgeAt_].second);
     }
-    if (syncEdgeAt_ > first) out += ']';
-    out += '}';
+    if (syncEdgeAt_ > first) piece_.add(']');
+    piece_.add('}');
   }
 
-  void appendOperands(std::string& out, NodeId node) const {
-    out += R"(,"inputs":{"values":)";
-    appendValues(out, trace_->host.text.inputs[node]);
-    out += R"(},"outputs":{"values":)";
-    appendValues(out, trace_->host.text.outputs[node]);
-    out += R"(},"attrs":)";
-    trace_->host.appendAttrs(out, node);
+  void appendOperands(NodeId node) {
+    piece_.add(R"(,"inputs":{"values":)");
+    appendValues(trace_->host.text.inputs, node);
+    piece_.add(R"(},"outputs":{"values":)");
+    appendValues(trace_->host.text.outputs, node);
+    piece_.add(R"(},"attrs":)");
+    trace_->host.appendAttrs(piece_, node);
   }
 
-  void appendValues(std::string& out, const ValuesText& text) const {
+  void appendValues(const Operands& operands, NodeId node) {
     const StringPool& strings = trace_->host.text.strings;
-    out += arrayText(strings, text.values);
-    out += R"(,"shapes":)";
-    out += arrayText(strings, text.shapes);
-    out += R"(,"types":)";
-    out += arrayText(strings, text.types);
-    if (!text.strides) return;
-    out += R"(,"strides":)";
-    out += strings[text.strides];
+    operands.values.addTo(piece_, node.index());
+    piece_.add(R"(,"shapes":)").add(strings[operands.shapes[node]]);
+    piece_.add(R"(,"types":)").add(strings[operands.types[node]]);
+    if (const StringId strides = operands.strides[node]) {
+      piece_.add(R"(,"strides":)").add(strings[strides]);
+    }
   }
 
-  static void appendTimes(std::string& out, Nanos start, Nanos inclusive, Nanos exclusive) {
-    appendScaled(out += R"(,"ts":)", start, 3);
-    appendScaled(out += R"(,"inclusive_dur":)", inclusive, 3);
-    appendScaled(out += R"(,"exclusive_dur":)", exclusive, 3);
+  void appendTimes(Nanos start, Nanos inclusive, Nanos exclusive) {
+    piece_.add(R"(,"ts":)").addThousandths(start);
+    piece_.add(R"(,"inclusive_dur":)").addThousandths(inclusive);
+    piece_.add(R"(,"exclusive_dur":)").addThousandths(exclusive);
   }
 
   // Each distinct name is escaped once.
   std::string_view quoted(StringId name) {
     if (!name) return R"("")";
     StringId& known = quotedIds_[name];
-    if (!known) {
-      std::string text;
-      appendJsonString(text, trace_->strings[name]);
-      known = quotedNames_.store(text);
-    }
+    if (!known) known = quotedNames_.store(jsonString(trace_->strings[name]));
     return quotedNames_[known];
   }
 
@@ -169,6 +176,7 @@ class LinkedJsonStream final : public ExportStream {
   CollectiveFinder collectives_;
   Column<StringId, StringId> quotedIds_;
   StringPool quotedNames_;
+  TextBuilder piece_;
   bool begun_ = false;
   bool anyNode_ = false;
   std::size_t hostAt_ = 0;

@@ -80,11 +80,11 @@ void SliceDetails::addOperands(OpId op) {
   if (node) {
     packets_.addArg(SliceArg::kHostNode, static_cast<std::int64_t>(trace_.host.nodes.id[node]));
   }
-  if (node && !trace_.host.text.inputs.empty()) {
-    const ValuesText& inputs = trace_.host.text.inputs[node];
-    if (arrayText(trace_.host.text.strings, inputs.types) == "[]") return;
-    packets_.addArg(SliceArg::kShapes, hostValue(inputs.shapes));
-    packets_.addArg(SliceArg::kTypes, hostValue(inputs.types));
+  const Operands& inputs = trace_.host.text.inputs;
+  if (node && !inputs.types.empty()) {
+    if (trace_.host.text.strings[inputs.types[node]] == "[]") return;
+    packets_.addArg(SliceArg::kShapes, hostValue(inputs.shapes[node]));
+    packets_.addArg(SliceArg::kTypes, hostValue(inputs.types[node]));
   } else {
     packets_.addArg(SliceArg::kShapes, value(ops.inputShapes[op]));
     packets_.addArg(SliceArg::kTypes, value(ops.inputTypes[op]));

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "core/model/id_map.h"
-#include "core/model/text.h"
+#include "core/model/pytorch_names.h"
 
 namespace traceweld::alignment {
 namespace {
@@ -15,12 +15,6 @@ void push(ThreadSequence& thread, std::uint32_t row, StringId name, StringId par
   thread.parentNames.push_back(parentName.index());
   thread.shapes.push_back(shape);
   thread.sequences.push_back(sequence < 0 ? 0 : static_cast<std::uint32_t>(sequence) + 1);
-}
-
-std::optional<std::int64_t> stepNumber(std::string_view name) {
-  constexpr std::string_view kPrefix = "ProfilerStep#";
-  if (!name.starts_with(kPrefix)) return std::nullopt;
-  return parseInteger<std::int64_t>(name.substr(kPrefix.size()));
 }
 
 std::vector<ThreadSequence> hostSequences(const RankTrace& trace, const HostTree& tree,

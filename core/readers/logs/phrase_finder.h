@@ -2,10 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <string_view>
 #include <vector>
+
+#include "core/model/byte_block.h"
 
 namespace traceweld {
 
@@ -49,11 +50,7 @@ class PhraseFinder {
 
   static constexpr unsigned kSlotBits = 15;
 
-  std::uint64_t gramAt(const char* text) const {
-    std::uint64_t word = 0;
-    std::memcpy(&word, text, sizeof word);
-    return word & mask_;
-  }
+  std::uint64_t gramAt(const char* text) const { return loadWord(text) & mask_; }
   static std::size_t slotOf(std::uint64_t gram) {
     return static_cast<std::size_t>((gram * 0x9E3779B97F4A7C15ULL) >> (64 - kSlotBits));
   }

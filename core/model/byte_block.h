@@ -12,6 +12,12 @@
 
 namespace traceweld {
 
+inline std::uint64_t loadWord(const char* bytes) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
 // Sixteen bytes that are compared at once. They are signed, so those beyond ASCII are negative.
 using ByteBlock = signed char __attribute__((vector_size(16)));
 
