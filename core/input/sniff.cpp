@@ -8,6 +8,7 @@
 #include "core/input/archive.h"
 #include "core/input/limits.h"
 #include "core/input/text_decoder.h"
+#include "core/model/find_text.h"
 #include "core/model/text.h"
 
 namespace traceweld {
@@ -42,7 +43,7 @@ constexpr std::array kMagics = {
 
 bool containsAny(std::string_view text, Words words) {
   return std::any_of(words.begin(), words.end(),
-                     [&](std::string_view word) { return contains(text, word); });
+                     [&](std::string_view word) { return findText(text, word) != kNowhere; });
 }
 
 bool hasAnyKey(std::string_view json, Words keys) {
@@ -173,8 +174,8 @@ bool isCsvHeader(std::string_view line) {
 std::size_t findJsonKey(std::string_view json, std::string_view key, std::size_t from) {
   // The search leaves out the first quote, the commonest character in JSON.
   const std::string pattern = concat(key, '"');
-  for (std::size_t at = json.find(pattern, from + 1); at != kNowhere;
-       at = json.find(pattern, at + 1)) {
+  for (std::size_t at = findText(json, pattern, from + 1); at != kNowhere;
+       at = findText(json, pattern, at + 1)) {
     if (json[at - 1] == '"' && skipSpace(json.substr(at + pattern.size())).starts_with(':')) {
       return at - 1;
     }

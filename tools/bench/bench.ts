@@ -24,7 +24,7 @@ ${Object.entries(SCENARIOS)
   --peer 'COMMAND'  time another linker in "link"; {host}, {device} and {output} become paths
   --rounds N        (default ${DEFAULT_ROUNDS})
   --build NAME      only ${Object.keys(BUILDS).join(" or ")}
-  --kind KIND       in "analyze", only one of ${Object.keys(WORKLOADS).join(", ")}
+  --kind KIND       in "analyze" and "memory", only one of ${Object.keys(WORKLOADS).join(", ")}
   --scale X         multiply every input's size by X
   --seed N          (default 1)
   --data FOLDER     keep the generated inputs there, for later runs

@@ -10,6 +10,8 @@ import { filesOf, type Job } from "./inputs.ts";
 import { BUILD, pinning } from "./process.ts";
 
 const TIMEOUT_MS = 20 * 60_000;
+/** A new Chromium has work of its own, which would share the one core with what is timed. */
+const SETTLING_MS = 4000;
 
 /** What the page's main thread notes while it works. */
 interface Watch {
@@ -84,6 +86,7 @@ export class Browser {
   jsonParse(job: Job): Contender {
     return this.contender("JSON.parse in Chromium", job, 1, async (page) => {
       await page.setContent('<input type="file" multiple>');
+      await page.waitForTimeout(SETTLING_MS);
       await page.locator("input").setInputFiles(filesOf(job));
       return { seconds: await page.locator("input").evaluate(parseFiles) };
     });
@@ -93,6 +96,7 @@ export class Browser {
   page(label: string, job: Job, { cores = 1, download = false } = {}): Contender {
     return this.contender(label, job, cores, async (page, site) => {
       await page.goto(site, { waitUntil: "networkidle" });
+      await page.waitForTimeout(SETTLING_MS);
       const input = page.locator("input[type=file]").first();
       const watch = await input.evaluateHandle(watchPage);
       await input.setInputFiles(filesOf(job));

@@ -44,8 +44,8 @@ export class Commands {
     });
   }
 
-  analyzeAndExport(build: BuildName, job: Job, format: string): Contender {
-    return this.contender(`${build} analyze --export, ${format}`, job, (folder) => {
+  analyzeAndExport(build: BuildName, job: Job, format: string, label = `${build} analyze --export, ${format}`): Contender {
+    return this.contender(label, job, (folder) => {
       const options = ["--jobs", "1", "--report", REPORT, "--export", "out", "--format", format];
       const sample = this.run([...BUILDS[build], "analyze", job.folder, ...options], folder);
       checkJobReport(readReport(folder), job.truth);

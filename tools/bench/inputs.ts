@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { type CornerName, generateCorner } from "./generator/corners.ts";
 import { generateJob, type JobOptions, type JobTruth } from "./generator/job.ts";
 import { generateLog, type LogTruth } from "./generator/nemo-log.ts";
 
@@ -41,6 +42,13 @@ export class Inputs {
     const options = { ...defaults, ...rest, megabytes: megabytes * this.scale };
     const name = `${options.workload}-${options.ranks}x${options.megabytes}MB`;
     return this.kept(name, options, (folder) => generateJob(folder, options));
+  }
+
+  corner(name: CornerName, operators: number): Promise<Job> {
+    const count = Math.ceil(operators * this.scale);
+    return this.kept(`${name.replace(" ", "-")}-${count}`, {}, (folder) =>
+      generateCorner(folder, name, count),
+    );
   }
 
   log(megabytes: number): Promise<Input<LogTruth>> {

@@ -10,8 +10,9 @@ import {
   type Target,
   timeTarget,
 } from "./comparison.ts";
+import { type CornerName, CORNERS } from "./generator/corners.ts";
 import type { WorkloadName } from "./generator/workloads.ts";
-import type { Input, Inputs } from "./inputs.ts";
+import type { Input, Inputs, Job } from "./inputs.ts";
 import type { BuildName } from "./process.ts";
 
 export interface Context {
@@ -99,15 +100,32 @@ function harderInput(
   };
 }
 
-async function* memory({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
-  const job = await inputs.job(1000);
+async function* memory({ inputs, commands, builds, workloads }: Context): AsyncGenerator<Comparison> {
+  for (const workload of workloads) {
+  const job = await inputs.job(1000, { workload });
   const contenders = builds.flatMap((build) => [
     commands.link(build, job),
     commands.analyzeAndExport(build, job, "et"),
     commands.analyzeAndExport(build, job, "perfetto"),
   ]);
   const targets = contenders.map((ours) => memoryTarget(ours, job.truth.bytes / 4));
-  yield { title: `Memory with export: ${size(job)}`, contenders, targets, rounds: 1 };
+  yield { title: `Memory with export: ${workload}, ${size(job)}`, contenders, targets, rounds: 1 };
+}}
+
+/** Quadratic work would take a hundred times as long. Sorting and cache misses may double ten. */
+async function* corners({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
+  for (const name of Object.keys(CORNERS) as CornerName[]) {
+    const [large, small] = [await inputs.corner(name, 1e6), await inputs.corner(name, 1e5)];
+    const pairs = builds.flatMap((build) =>
+      ["json", "et", "perfetto"].map((format) => {
+        const on = (job: Job): Contender =>
+          commands.analyzeAndExport(build, job, format, `${build}, ${format}, ${size(job)}`);
+        return [on(large), on(small)] as const;
+      }),
+    );
+    const targets = pairs.map(([first, second]) => timeTarget(first, second, 20));
+    yield { title: `Ten times the operators: ${name}`, contenders: pairs.flat(), targets, rounds: 1 };
+  }
 }
 
 async function* cores({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
@@ -177,6 +195,7 @@ export const SCENARIOS: Record<string, Scenario> = {
     summary: "ten times the input",
     comparisons: harderInput("tenfold", 12, (inputs) => inputs.job(1000)),
   },
+  corners: { summary: "a million operators in shapes that invite quadratic work", comparisons: corners },
   memory: { summary: "peak memory on a 1 GB pair, with each export", comparisons: memory },
   cores: { summary: "8 ranks on two cores against one", comparisons: cores },
   log: { summary: "a 1 GB log, beside grep", comparisons: log },

@@ -1,6 +1,6 @@
-import { MessageChannel, receiveMessageOnPort, Worker } from "node:worker_threads";
-import type { MessagePort } from "node:worker_threads";
+import type { MessagePort, Worker } from "node:worker_threads";
 import type { Bytes } from "../api/protocol.ts";
+import { builtin } from "./builtins.ts";
 import { compiledModule, packageFile, type WorkOutcome } from "./engine.ts";
 
 export interface ThreadData {
@@ -39,6 +39,7 @@ export class CommandThreads {
   }
 
   awaitAny(): WorkOutcome {
+    const { receiveMessageOnPort } = builtin("node:worker_threads");
     for (;;) {
       const seen = Atomics.load(this.#answers, 0);
       for (const thread of this.#busy) {
@@ -54,6 +55,7 @@ export class CommandThreads {
   }
 
   #newThread(): Thread {
+    const { MessageChannel, Worker } = builtin("node:worker_threads");
     const { port1, port2 } = new MessageChannel();
     const workerData: ThreadData = {
       module: compiledModule(),

@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs";
-import { isatty } from "node:tty";
 import { startEngine } from "../api/worker/engine.ts";
+import { builtin } from "./builtins.ts";
 import { CommandThreads } from "./command-threads.ts";
 import { compiledModule, packageFile, type NodeEngine } from "./engine.ts";
 import { files } from "./files.ts";
 import { cores, memoryBytes } from "./machine.ts";
+
+const { fstatSync, readFileSync } = builtin("node:fs");
 
 /** Runs the core's command, with these words before the process's own, and exits. */
 export async function runCommand(...leadingWords: string[]): Promise<never> {
@@ -15,7 +16,7 @@ export async function runCommand(...leadingWords: string[]): Promise<never> {
       files,
       cores: cores(),
       memoryBytes: memoryBytes(),
-      errorIsTerminal: isatty(2),
+      errorIsTerminal: fstatSync(2).isCharacterDevice() && builtin("node:tty").isatty(2),
       viewerPage: () => readFileSync(packageFile("viewer.html")),
       startWork: (id, request) => threads.start(id, request),
       awaitWork: () => threads.awaitAny(),

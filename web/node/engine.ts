@@ -1,7 +1,7 @@
 // The part of the WebAssembly module that wasm/command_bindings.cpp binds.
-import { readFileSync } from "node:fs";
 import type { Bytes, Input, Listing } from "../api/protocol.ts";
 import type { Engine } from "../api/worker/engine.ts";
+import { builtin } from "./builtins.ts";
 import type { Files } from "./files.ts";
 
 export type WorkOutcome = { id: number; result: Bytes } | { id: number; failure: string };
@@ -37,5 +37,5 @@ export function packageFile(name: string): URL {
 let compiled: WebAssembly.Module | undefined;
 
 export function compiledModule(): WebAssembly.Module {
-  return (compiled ??= new WebAssembly.Module(readFileSync(packageFile("traceweld.wasm"))));
+  return (compiled ??= new WebAssembly.Module(builtin("node:fs").readFileSync(packageFile("traceweld.wasm"))));
 }

@@ -1,6 +1,8 @@
 // FileSystem, of core/command/platform.h. Paths are bytes, and an error is returned by its name.
-import fs from "node:fs";
+import type { BigIntStats } from "node:fs";
+import { builtin } from "./builtins.ts";
 
+const fs = builtin("node:fs");
 const { O_RDONLY, O_WRONLY, O_CREAT, O_EXCL } = fs.constants;
 /** In the order of OpenMode. */
 const OPEN_FLAGS = [O_RDONLY, O_WRONLY, O_WRONLY | O_CREAT | O_EXCL];
@@ -30,7 +32,7 @@ function whenReady(transfer: () => number): number {
 }
 
 /** In the order of PathKind. */
-function kindOf(status: fs.BigIntStats): number {
+function kindOf(status: BigIntStats): number {
   return [status.isFile(), status.isDirectory(), status.isFIFO(), true].indexOf(true);
 }
 

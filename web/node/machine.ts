@@ -1,6 +1,8 @@
-import { totalmem } from "node:os";
+import { builtin } from "./builtins.ts";
 
-export { availableParallelism as cores } from "node:os";
+const { availableParallelism, totalmem } = builtin("node:os");
+
+export const cores = availableParallelism;
 
 /** Under Slurm or in a container, less than the computer has. */
 export function memoryBytes(): number {

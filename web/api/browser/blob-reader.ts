@@ -23,7 +23,7 @@ export class BlobReader implements Reader {
   #slice = new Uint8Array();
   #sliceStart = 0;
   #sequenceStart = 0;
-  /** Goes on from the end of the slice. */
+  /** Goes on from the end of the slice. Chromium would collect it in mid-read if nothing held it. */
   #stream: ReadableStreamBYOBReader | undefined;
   #streamFailed = false;
   /** How much of the buffer was filled before the read had to wait. */
