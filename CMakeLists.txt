@@ -21,14 +21,7 @@ target_include_directories(traceweld_core PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 target_link_libraries(traceweld_core PUBLIC $<BUILD_INTERFACE:library_headers>)
 precompile_standard_headers(traceweld_core)
 if(EMSCRIPTEN)
-  # A browser optimises hot functions while the job runs, at a cost that grows faster than their
-  # size. Small code is therefore also the quickest, and it is less to download.
-  target_compile_options(traceweld_core PRIVATE -Os)
-  # These do not run for each event.
-  list(FILTER core_sources INCLUDE REGEX
-    "/core/(command|job|report|analysis/(checkpoints|cross))/|/core/link/(pair|run|file_names)")
-  set_source_files_properties(${core_sources} PROPERTIES
-    COMPILE_OPTIONS -Oz SKIP_PRECOMPILE_HEADERS ON)
+  include(tools/build/cmake/wasm_size.cmake)
 endif()
 
 foreach(folder wasm tools/cli tools/bench tests/fuzz)

@@ -104,7 +104,10 @@ RankOutcome analyzeRank(const TracePair& pair, const JobOptions& options, InputO
     outcome.ranks.push_back(summarize(*trace, files, options, diagnostics));
     const bool asGiven = files.host.has_value() == pair.host.has_value() &&
                          files.device.has_value() == pair.device.has_value();
-    if (asGiven) outcome.trace = trace;
+    if (asGiven && purpose == ReadFor::kExport) {
+      linkForExport(*trace);
+      outcome.trace = trace;
+    }
   } catch (const InputError& refusal) {
     if (!files.host || !files.device) throw;
     diagnostics.add(refusal.code(), files.host->name, refusal.what());
@@ -120,6 +123,7 @@ std::shared_ptr<const RankTrace> loadRank(const TracePair& pair, const LinkOptio
   if (pair.host) readHost(*pair.host, opener, ReadFor::kExport, *trace, reportedBefore);
   if (pair.device) readDevice(*pair.device, opener, *trace, reportedBefore);
   linkRank(*trace, options, reportedBefore);
+  linkForExport(*trace);
   return trace;
 }
 

@@ -12,7 +12,7 @@ namespace traceweld {
 struct RankOutcome {
   std::vector<RankResult> ranks;
   Diagnostics diagnostics;                 // if there is no rank to hold them
-  std::shared_ptr<const RankTrace> trace;  // if the pair was read and linked as given
+  std::shared_ptr<const RankTrace> trace;  // if the pair was read for export, and as given
 };
 
 // Reads, links and summarises. A half that is unusable, or that does not belong with the other,

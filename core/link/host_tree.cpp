@@ -44,20 +44,6 @@ void adoptOrphans(RankTrace& trace, const HostTree& tree) {
   }
 }
 
-void adoptByTime(RankTrace& trace, const HostTree& tree) {
-  Links& links = trace.links;
-  Column<OpId, NodeId> nodeAround(trace.device.ops.size());
-  for (const OpId op : links.opsByStart) {
-    const OpId parent = links.opParent[op];
-    if (parent) nodeAround[op] = links.opNode[parent] ? links.opNode[parent] : nodeAround[parent];
-  }
-  const HostNodes& nodes = trace.host.nodes;
-  for (const NodeId orphan : tree.orphans) {
-    const NodeId around = links.nodeOp[orphan] ? nodeAround[links.nodeOp[orphan]] : NodeId();
-    if (around && nodes.id[around] < nodes.id[orphan]) links.nodeParent[orphan] = around;
-  }
-}
-
 }  // namespace
 
 HostTree buildHostTree(RankTrace& trace, Diagnostics& diagnostics) {
@@ -98,8 +84,22 @@ HostTree buildHostTree(RankTrace& trace, Diagnostics& diagnostics) {
   return tree;
 }
 
-void timeHostTree(RankTrace& trace, const HostTree& tree) {
-  if (!tree.orphans.empty()) adoptByTime(trace, tree);
+void adoptOrphansByTime(RankTrace& trace, const HostTree& tree) {
+  if (tree.orphans.empty()) return;
+  Links& links = trace.links;
+  Column<OpId, NodeId> nodeAround(trace.device.ops.size());
+  for (const OpId op : links.opsByStart) {
+    const OpId parent = links.opParent[op];
+    if (parent) nodeAround[op] = links.opNode[parent] ? links.opNode[parent] : nodeAround[parent];
+  }
+  const HostNodes& nodes = trace.host.nodes;
+  for (const NodeId orphan : tree.orphans) {
+    const NodeId around = links.nodeOp[orphan] ? nodeAround[links.nodeOp[orphan]] : NodeId();
+    if (around && nodes.id[around] < nodes.id[orphan]) links.nodeParent[orphan] = around;
+  }
+}
+
+void findExclusiveTimes(RankTrace& trace) {
   const Ops& ops = trace.device.ops;
   Links& links = trace.links;
   links.nodeExclusive = Column<NodeId, Nanos>(trace.host.nodes.size());

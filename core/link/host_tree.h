@@ -18,7 +18,10 @@ struct HostTree {
 // Fills nodesById, which leaves out a node that repeats an id, and nodeParent.
 HostTree buildHostTree(RankTrace& trace, Diagnostics& diagnostics);
 
-// Once operators are matched: finds better parents for orphans, and fills nodeExclusive.
-void timeHostTree(RankTrace& trace, const HostTree& tree);
+// Once operators are matched, their times can give an orphan a better parent.
+void adoptOrphansByTime(RankTrace& trace, const HostTree& tree);
+
+// Fills nodeExclusive.
+void findExclusiveTimes(RankTrace& trace);
 
 }  // namespace traceweld

@@ -52,13 +52,12 @@ LinkSummary linkRank(RankTrace& trace, const LinkOptions& options, Diagnostics& 
   nestOperators(trace.device, trace.links);
   const HostTree tree = buildHostTree(trace, diagnostics);
   const OperatorMatch match = matchIfBothPresent(trace, tree, options, diagnostics);
-  timeHostTree(trace, tree);
+  adoptOrphansByTime(trace, tree);
 
   const CallIndex calls(trace);
   findOperatorsAroundCalls(trace.device, calls.byStart, trace.links);
   findLaunches(trace.device, calls, trace.links);
   findSynchronisation(trace, calls);
-  findOperatorOrder(trace);
 
   LinkSummary summary{.method = match.method, .iteration = match.alignment.iteration};
   accountForHostOperators(trace, tree, match, summary, diagnostics);
@@ -67,6 +66,11 @@ LinkSummary linkRank(RankTrace& trace, const LinkOptions& options, Diagnostics& 
   if (!trace.host.file.empty()) summary.graph = describeGraph(trace, tree);
   summary.verdict = judgeRank(trace, summary, diagnostics);
   return summary;
+}
+
+void linkForExport(RankTrace& trace) {
+  findExclusiveTimes(trace);
+  findOperatorOrder(trace);
 }
 
 }  // namespace traceweld

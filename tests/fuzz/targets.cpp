@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -17,10 +16,6 @@
 
 namespace traceweld::fuzz {
 namespace {
-
-void require(bool promise, const char* broken) {
-  if (!promise) throw std::logic_error(broken);
-}
 
 // False if the reader refused the text.
 bool feed(ChunkReader& reader, std::string_view text, std::size_t chunkBytes) {
@@ -45,6 +40,7 @@ void checkLink(RankTrace& trace) {
   Diagnostics diagnostics;
   try {
     const LinkSummary link = linkRank(trace, {}, diagnostics);
+    linkForExport(trace);
     require(link.hostOpsTimed + sumOf(link.hostGaps) == link.hostOps, "host operators were lost");
     require(link.deviceOpsLinked + sumOf(link.deviceGaps) == link.deviceOps,
             "device events were lost");

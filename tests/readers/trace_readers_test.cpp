@@ -13,9 +13,9 @@ using testing::LinkedRank;
 using testing::linkText;
 
 std::string attrsOf(const LinkedRank& rank, NodeId node) {
-  std::string attrs;
+  TextBuilder attrs;
   rank.trace->host.appendAttrs(attrs, node);
-  return attrs;
+  return std::string(attrs.text());
 }
 
 TEST(HostReader, UpgradesAFlatNode) {
@@ -29,8 +29,10 @@ TEST(HostReader, UpgradesAFlatNode) {
   const NodeId node(0);
   EXPECT_EQ(host.nodes.parentId[node], 2);
   EXPECT_EQ(host.finishTs, 5);
-  EXPECT_EQ(host.text.strings[host.text.inputs[node].values], R"([[5,6,0,8,4,"cpu"]])");
-  EXPECT_EQ(host.text.strings[host.text.inputs[node].shapes], "[[2,4]]");
+  TextBuilder values;
+  host.text.inputs.values.addTo(values, node.index());
+  EXPECT_EQ(values.text(), R"([[5,6,0,8,4,"cpu"]])");
+  EXPECT_EQ(host.text.strings[host.text.inputs.shapes[node]], "[[2,4]]");
   EXPECT_EQ(
       attrsOf(rank, node),
       R"([{"name":"rf_id","type":"uint64","value":3},{"name":"fw_parent","type":"uint64","value":4},)"
@@ -65,17 +67,20 @@ TEST(HostReader, ReadsRepeatedAttrsAsItDoesNewOnes) {
                                          attrs("3", "-1", 2), attrs("18446744073709551615", "8", 1),
                                          attrs("5", "9", 2),  attrs("6", "nan", 2),
                                          attrs("7", "1", 1)};
+  const std::vector<std::uint32_t> threads{1, 1, 2, 1, 2, 2, 1};
+  // Enough for several windows, and for the layouts to take over from the parser.
+  constexpr std::size_t kNodes = 3000;
   std::string text = R"({"nodes":[)";
-  for (std::size_t i = 0; i < written.size(); ++i) {
-    text += concat(i == 0 ? "" : ",", R"({"id":)", i + 2, R"(,"attrs":)", written[i], "}");
+  for (std::size_t i = 0; i < kNodes; ++i) {
+    text += concat(i == 0 ? "" : ",", R"({"id":)", i + 2, R"(,"attrs":)", written[i % 7], "}");
   }
   const LinkedRank rank = linkText(text + "]}", "");
-  std::vector<std::uint32_t> threads;
+  ASSERT_EQ(rank.trace->host.nodes.size(), kNodes);
   for (const NodeId node : rank.trace->host.nodes.ids()) {
-    threads.push_back(rank.trace->host.nodes.thread[node]);
-    EXPECT_EQ(attrsOf(rank, node), node == NodeId(5) ? attrs("6", "-1", 2) : written[node.index()]);
+    const std::size_t i = node.index() % 7;
+    ASSERT_EQ(rank.trace->host.nodes.thread[node], threads[i]);
+    ASSERT_EQ(attrsOf(rank, node), i == 5 ? attrs("6", "-1", 2) : written[i]);
   }
-  EXPECT_THAT(threads, ElementsAre(1, 1, 2, 1, 2, 2, 1));
   EXPECT_NE(rank.diagnostics.find(Code::kJsonRepaired), nullptr);
 }
 
@@ -126,6 +131,50 @@ TEST(KinetoReader, ReadsNumbersHoweverTheyAreWritten) {
   EXPECT_EQ(device.rank, 2);
   EXPECT_THAT(device.groups.at(0).ranks, ElementsAre(0, 2));
   EXPECT_THAT(rank.diagnostics.entries(), ::testing::IsEmpty());
+}
+
+TEST(KinetoReader, ReadsOddEventsAmongThousandsOfUsualOnes) {
+  struct Event {
+    std::string name;
+    std::string duration;
+    std::string nameRead;
+    Nanos nanos;
+  };
+  const Event usual{"usual", "2.500", "usual", 2500};
+  const std::vector<Event> odd{{R"(a\"b\u00e9)", "1", "a\"bé", 1000},
+                               {"模型", "25e-1", "模型", 2500},
+                               {"", R"("3")", "", 3000},
+                               {std::string(9000, 'x'), "0.0004", std::string(9000, 'x'), 0},
+                               {"more", R"(4, "new": {"a": [{}]})", "more", 4000}};
+  const auto eventAt = [&](std::size_t i) { return i % 97 == 96 ? odd[i / 97 % odd.size()] : usual; };
+  constexpr std::size_t kEvents = 5000;
+  std::string text = "[";
+  for (std::size_t i = 0; i < kEvents; ++i) {
+    text += concat(i == 0 ? "" : ",", R"({"ph": "X", "name": ")", eventAt(i).name,
+                   R"(", "pid": 1, "tid": 1, "ts": )", i, R"(, "dur": )", eventAt(i).duration, "}");
+  }
+  const LinkedRank rank = linkText("", text + "]");
+  const Ops& ops = rank.trace->device.ops;
+  ASSERT_EQ(ops.size(), kEvents);
+  for (const OpId op : ops.ids()) {
+    ASSERT_EQ(rank.trace->strings[ops.name[op]], eventAt(op.index()).nameRead);
+    ASSERT_EQ(ops.start[op], op.index() * Nanos{1000});
+    ASSERT_EQ(ops.duration[op], eventAt(op.index()).nanos);
+  }
+  EXPECT_THAT(rank.diagnostics.entries(), ::testing::IsEmpty());
+}
+
+TEST(KinetoReader, ReadsEventsThatShareNoLayout) {
+  constexpr std::size_t kEvents = 6000;
+  std::string text = "[";
+  for (std::size_t i = 0; i < kEvents; ++i) {
+    text += concat(i == 0 ? "" : ",", R"({"ph":"X","name":"a","a)", i / 200, R"(":0,"b)", i / 10 % 20,
+                   R"(":0,"c)", i, R"(":0,"pid":1,"tid":1,"dur":1,"ts":)", i, "}");
+  }
+  const LinkedRank rank = linkText("", text + "]");
+  const Ops& ops = rank.trace->device.ops;
+  ASSERT_EQ(ops.size(), kEvents);
+  for (const OpId op : ops.ids()) ASSERT_EQ(ops.start[op], op.index() * Nanos{1000});
 }
 
 TEST(KinetoReader, FlagsImpossibleDurations) {

@@ -19,6 +19,7 @@ LinkedRank linkText(std::string_view hostJson, std::string_view deviceJson,
                  chunkBytes);
   }
   rank.summary = linkRank(trace, options, rank.diagnostics);
+  linkForExport(trace);
   return rank;
 }
 
