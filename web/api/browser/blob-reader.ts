@@ -6,10 +6,10 @@ declare class FileReaderSync {
 
 type WaitFor = (promise: Promise<void>) => void;
 
+/** A round trip costs more than reading this much. */
+const SMALLEST_SLICE = 2 ** 19;
 const LARGEST_SLICE = 16 * 2 ** 20;
 const STREAMED_SLICE = 2 ** 20;
-/** Read in sequence before the rest is streamed. A look at a file's head is less. */
-const BYTES_BEFORE_STREAMING = 2 ** 19;
 
 /**
  * A synchronous read of a Blob is a round trip to the browser's own process, during which nothing
@@ -64,7 +64,7 @@ export class BlobReader implements Reader {
   }
 
   #shouldStream(end: number): boolean {
-    return end - this.#sequenceStart >= BYTES_BEFORE_STREAMING && !this.#streamFailed;
+    return end - this.#sequenceStart > SMALLEST_SLICE && !this.#streamFailed;
   }
 
   async #takeFromStream(start: number): Promise<void> {
@@ -87,7 +87,7 @@ export class BlobReader implements Reader {
     if (!isSequential) this.#sequenceStart = start;
     const ahead = Math.min(start - this.#sequenceStart, LARGEST_SLICE);
     try {
-      const part = this.#blob.slice(start, Math.max(end, start + ahead));
+      const part = this.#blob.slice(start, Math.max(end, start + ahead, start + SMALLEST_SLICE));
       this.#slice = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
       this.#sliceStart = start;
       return this.#slice.length > 0 ? undefined : { changed: true, reason: "it became shorter" };
