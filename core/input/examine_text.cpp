@@ -108,7 +108,9 @@ void examineDevice(TextHead& head, bool isTailCheap, FoundFile& file) {
   adopt(std::move(reading), head, file);
   if (file.head.rank || head.isWhole()) return;
   // Kineto writes distributedInfo last where it has to rebuild it from the collectives.
-  const auto isDistributed = [&] { return contains(head.text(), "nccl") || contains(head.text(), "c10d::"); };
+  const auto isDistributed = [&] {
+    return contains(head.text(), "nccl") || contains(head.text(), "c10d::");
+  };
   if (isTailCheap || isDistributed()) readDeviceTail(head.tail(), file.head);
 }
 

@@ -28,7 +28,8 @@ namespace detail {
 }
 
 [[gnu::always_inline]] inline const char* scanNumber(const char* at) {
-  if (*at == '-') [[unlikely]] ++at;
+  if (*at == '-') [[unlikely]]
+    ++at;
   const char* end = detail::afterDigits(at);
   if (end == at || (*at == '0' && end != at + 1)) return nullptr;
   if (*end == '.') {

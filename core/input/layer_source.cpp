@@ -1,10 +1,9 @@
 #include "core/input/layer_source.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "core/input/crc32.h"
 #include "core/model/text.h"
 
 namespace traceweld {
@@ -49,8 +48,7 @@ std::size_t LayerSource::read(std::uint64_t offset, std::span<char> buffer) {
   const std::size_t bytes =
       inflater_ ? inflater_->read(offset, buffer) : slice_.read(offset, buffer);
   if (statedCrc_ && offset == checkedBytes_ && !buffer.empty()) {
-    crc_ = static_cast<std::uint32_t>(
-        crc32_z(crc_, reinterpret_cast<const Bytef*>(buffer.data()), bytes));
+    crc_ = extendCrc32(crc_, {buffer.data(), bytes});
     checkedBytes_ += bytes;
     checkedAll_ = bytes < buffer.size();
   }

@@ -60,6 +60,13 @@ RankResult summarize(RankTrace& trace, TracePair files, const JobOptions& option
   return rank;
 }
 
+void readyForExport(RankTrace& trace) {
+  // No export reads these, and it can use their memory.
+  trace.links.opExclusive = {};
+  trace.host.nodes.shapeHash = {};
+  linkForExport(trace);
+}
+
 Diagnostics concerning(const Diagnostics& all, const std::string& file) {
   Diagnostics some = all;
   std::erase_if(some.entries(), [&](const Diagnostic& entry) { return entry.file != file; });
@@ -105,7 +112,7 @@ RankOutcome analyzeRank(const TracePair& pair, const JobOptions& options, InputO
     const bool asGiven = files.host.has_value() == pair.host.has_value() &&
                          files.device.has_value() == pair.device.has_value();
     if (asGiven && purpose == ReadFor::kExport) {
-      linkForExport(*trace);
+      readyForExport(*trace);
       outcome.trace = trace;
     }
   } catch (const InputError& refusal) {
@@ -123,7 +130,7 @@ std::shared_ptr<const RankTrace> loadRank(const TracePair& pair, const LinkOptio
   if (pair.host) readHost(*pair.host, opener, ReadFor::kExport, *trace, reportedBefore);
   if (pair.device) readDevice(*pair.device, opener, *trace, reportedBefore);
   linkRank(*trace, options, reportedBefore);
-  linkForExport(*trace);
+  readyForExport(*trace);
   return trace;
 }
 

@@ -59,6 +59,7 @@ HostTree buildHostTree(RankTrace& trace, Diagnostics& diagnostics) {
   HostTree tree;
   links.nodeParent = Column<NodeId, NodeId>(nodes.size());
   links.nodesById.reserve(nodes.size());
+  tree.operators.reserve(nodes.size());
   auto earlier = IdMap<NodeId>::forKeysIn(nodes.id);
   for (const NodeId node : sortedBy(nodes.id)) {
     // Only an earlier node can be a parent, which rules out cycles.

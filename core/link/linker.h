@@ -19,7 +19,8 @@ struct LinkOptions {
   }
 };
 
-// Fills `trace.links`. Throws InputError if the two traces are not of one process and window.
+// Fills `trace.links`, but for what linkForExport adds. Throws InputError if the two traces are not
+// of one process and window.
 LinkSummary linkRank(RankTrace& trace, const LinkOptions& options, Diagnostics& diagnostics);
 
 // Adds the links that no report uses: the nodes' exclusive times and the order of operators.

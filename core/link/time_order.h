@@ -1,29 +1,25 @@
 #pragma once
 
-#include <algorithm>
+#include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "core/model/column.h"
-
 namespace traceweld {
+
+// The places of the keys in ascending order; equal ones stay as they are.
+std::vector<std::uint32_t> ascendingOrder(std::vector<std::uint64_t> keys);
 
 // A table's ids in order of one column; equal values stay in file order.
 template <template <class, class> class AnyColumn, class IdType, class Key>
 std::vector<IdType> sortedBy(const AnyColumn<IdType, Key>& column) {
-  std::vector<IdType> ids;
-  ids.reserve(column.size());
-  bool sorted = true;
+  constexpr std::uint64_t kSignBit = std::is_signed_v<Key> ? std::uint64_t{1} << 63U : 0;
+  std::vector<std::uint64_t> keys(column.size());
   for (const IdType id : column.ids()) {
-    sorted = sorted && (ids.empty() || column[ids.back()] <= column[id]);
-    ids.push_back(id);
+    keys[id.index()] = static_cast<std::uint64_t>(column[id]) ^ kSignBit;
   }
-  // Files hold long sorted runs, which a merge sort makes use of.
-  if (!sorted) {
-    std::stable_sort(ids.begin(), ids.end(),
-                     [&](IdType a, IdType b) { return column[a] < column[b]; });
-  }
-  return ids;
+  const std::vector<std::uint32_t> order = ascendingOrder(std::move(keys));
+  return {order.begin(), order.end()};
 }
 
 }  // namespace traceweld

@@ -27,7 +27,8 @@ bool pickScalar(std::string_view key, json::Value value, FieldPicker& picker) {
   if (key == "tid") return picker.number(kThread, value);
   if (key == "fw_tid") return picker.number(kForwardThread, value);
   if (key == "op_schema") return picker.anything(kOpSchema, value);
-  if (key == "kernel_backend" || key == "kernel_file") return picker.ignore(value);
+  // It has two or three values, so it may as well be part of the layout.
+  if (key == "kernel_backend") return json::skip(value);
   return pickCollectiveField(key, value, picker);
 }
 

@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
+import { type CornerName, CORNERS, generateCorner } from "../../tools/bench/generator/corners.ts";
 import { generateJob, type JobOptions } from "../../tools/bench/generator/job.ts";
 import { generateLog } from "../../tools/bench/generator/nemo-log.ts";
 
@@ -42,6 +43,21 @@ const inCategories = (events: Event[], ...categories: string[]) =>
   events.filter((event) => categories.includes(event.cat ?? ""));
 const recordFunctionId = (node: HostNode) =>
   node.rf_id ?? node.attrs?.find((attr) => attr.name === "rf_id")?.value;
+
+for (const corner of Object.keys(CORNERS) as CornerName[]) {
+  test(`a pair with ${corner} has the operators and kernels that it states`, async () => {
+    const folder = mkdtempSync(join(scratch, "corner-"));
+    const { pairs, link } = await generateCorner(folder, corner, 1000);
+    const { nodes } = JSON.parse(readFileSync(join(folder, pairs[0]!.host), "utf8"));
+    const events = eventsOf(readFileSync(join(folder, pairs[0]!.device)));
+    assert.deepEqual(
+      nodes.map(recordFunctionId).filter(Boolean),
+      inCategories(events, "cpu_op").map(({ args }) => args["Record function id"]),
+    );
+    assert.equal(inCategories(events, "cpu_op").length, link.host_ops);
+    assert.equal(inCategories(events, "kernel").length, link.device_ops);
+  });
+}
 
 for (const workload of ["operators", "kernels", "python", "old"] as const) {
   test(`the truth of a ${workload} job is what its files hold`, async () => {

@@ -1,8 +1,24 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gunzipSync } from "node:zlib";
 import { expect, scratchFile, test, traceweld } from "./support/fixtures.ts";
 import { bionemoLog, megatron } from "./support/jobs.ts";
 import { analyse, answer, button, choose, download, rows, show, VIEWS } from "./support/page.ts";
+import { ROOT } from "./support/paths.ts";
+
+const RELEASED = join(ROOT, "testdata/reports");
+
+for (const name of readdirSync(RELEASED).filter((file) => file.endsWith(".json.gz"))) {
+  test(`${name}, as a release saved it, opens whole`, async ({ page, site }) => {
+    const text = gunzipSync(readFileSync(join(RELEASED, name))).toString();
+    await page.goto(site.origin);
+    expect(await analyse(page, [scratchFile("report.json", text)])).toEqual(JSON.parse(text));
+    await expect(answer(page, "Which rank is slow?")).toContainText("Rank 2");
+    for (const view of VIEWS) await expect(await show(page, view)).not.toContainText(/NaN|undefined/);
+    expect((await download(page, button(page, "Save report"))).bytes.toString()).toBe(text);
+  });
+}
 
 test("saved JSON and HTML equal the command's, and bring the views back", async ({
   page,

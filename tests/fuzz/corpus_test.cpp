@@ -37,7 +37,8 @@ TEST(FuzzCorpus, LayoutsAgreeWithTheParserAfterAnyChangeOfOneByte) {
       for (const char c : std::string_view("09-.e,[]{\"\\ \nt\xC3")) {
         for (const std::size_t replaced : {0, 1}) {
           const std::string changed = std::string(record).replace(at, replaced, 1, c);
-          ASSERT_NO_THROW(matched += fuzz::matchesLikeTheParser(record, changed) ? 1 : 0) << changed;
+          ASSERT_NO_THROW(matched += fuzz::matchesLikeTheParser(record, changed) ? 1 : 0)
+              << changed;
         }
       }
       ASSERT_NO_THROW(fuzz::matchesLikeTheParser(record, std::string(record).erase(at, 1))) << at;

@@ -10,7 +10,8 @@ namespace traceweld {
 namespace {
 
 TEST(FindText, AgreesWithTheStandardLibrary) {
-  const std::string_view text = "abcabdabcabcab\xFFxyzabcabdxyzxyzabcabdabcabcabxyz-abcabdabcabcab.";
+  const std::string_view text =
+      "abcabdabcabcab\xFFxyzabcabdxyzxyzabcabdabcabcabxyz-abcabdabcabcab.";
   for (std::size_t start = 0; start < text.size(); ++start) {
     for (const std::size_t length : {0, 1, 2, 5, 20}) {
       for (const std::size_t from : {0, 7, 40, 99}) {
@@ -36,7 +37,8 @@ TEST(TextBuilder, JoinsPartsOfEveryLength) {
 TEST(TextBuilder, WritesNumbers) {
   TextBuilder built;
   built.addUnsigned(UINT64_MAX).add(' ').addSigned(INT64_MIN);
-  for (const std::int64_t number : {0, 7, 50, 1500, 2000, -12'034}) built.add(' ').addThousandths(number);
+  for (const std::int64_t number : {0, 7, 50, 1500, 2000, -12'034})
+    built.add(' ').addThousandths(number);
   EXPECT_EQ(built.text(), "18446744073709551615 -9223372036854775808 0 0.007 0.05 1.5 2 -12.034");
 }
 

@@ -146,7 +146,9 @@ TEST(KinetoReader, ReadsOddEventsAmongThousandsOfUsualOnes) {
                                {"", R"("3")", "", 3000},
                                {std::string(9000, 'x'), "0.0004", std::string(9000, 'x'), 0},
                                {"more", R"(4, "new": {"a": [{}]})", "more", 4000}};
-  const auto eventAt = [&](std::size_t i) { return i % 97 == 96 ? odd[i / 97 % odd.size()] : usual; };
+  const auto eventAt = [&](std::size_t i) {
+    return i % 97 == 96 ? odd[i / 97 % odd.size()] : usual;
+  };
   constexpr std::size_t kEvents = 5000;
   std::string text = "[";
   for (std::size_t i = 0; i < kEvents; ++i) {
@@ -168,8 +170,8 @@ TEST(KinetoReader, ReadsEventsThatShareNoLayout) {
   constexpr std::size_t kEvents = 6000;
   std::string text = "[";
   for (std::size_t i = 0; i < kEvents; ++i) {
-    text += concat(i == 0 ? "" : ",", R"({"ph":"X","name":"a","a)", i / 200, R"(":0,"b)", i / 10 % 20,
-                   R"(":0,"c)", i, R"(":0,"pid":1,"tid":1,"dur":1,"ts":)", i, "}");
+    text += concat(i == 0 ? "" : ",", R"({"ph":"X","name":"a","a)", i / 200, R"(":0,"b)",
+                   i / 10 % 20, R"(":0,"c)", i, R"(":0,"pid":1,"tid":1,"dur":1,"ts":)", i, "}");
   }
   const LinkedRank rank = linkText("", text + "]");
   const Ops& ops = rank.trace->device.ops;

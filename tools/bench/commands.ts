@@ -44,7 +44,12 @@ export class Commands {
     });
   }
 
-  analyzeAndExport(build: BuildName, job: Job, format: string, label = `${build} analyze --export, ${format}`): Contender {
+  analyzeAndExport(
+    build: BuildName,
+    job: Job,
+    format: string,
+    label = `${build} analyze --export, ${format}`,
+  ): Contender {
     return this.contender(label, job, (folder) => {
       const options = ["--jobs", "1", "--report", REPORT, "--export", "out", "--format", format];
       const sample = this.run([...BUILDS[build], "analyze", job.folder, ...options], folder);

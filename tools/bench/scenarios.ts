@@ -100,17 +100,28 @@ function harderInput(
   };
 }
 
-async function* memory({ inputs, commands, builds, workloads }: Context): AsyncGenerator<Comparison> {
+async function* memory({
+  inputs,
+  commands,
+  builds,
+  workloads,
+}: Context): AsyncGenerator<Comparison> {
   for (const workload of workloads) {
-  const job = await inputs.job(1000, { workload });
-  const contenders = builds.flatMap((build) => [
-    commands.link(build, job),
-    commands.analyzeAndExport(build, job, "et"),
-    commands.analyzeAndExport(build, job, "perfetto"),
-  ]);
-  const targets = contenders.map((ours) => memoryTarget(ours, job.truth.bytes / 4));
-  yield { title: `Memory with export: ${workload}, ${size(job)}`, contenders, targets, rounds: 1 };
-}}
+    const job = await inputs.job(1000, { workload });
+    const contenders = builds.flatMap((build) => [
+      commands.link(build, job),
+      commands.analyzeAndExport(build, job, "et"),
+      commands.analyzeAndExport(build, job, "perfetto"),
+    ]);
+    const targets = contenders.map((ours) => memoryTarget(ours, job.truth.bytes / 4));
+    yield {
+      title: `Memory with export: ${workload}, ${size(job)}`,
+      contenders,
+      targets,
+      rounds: 1,
+    };
+  }
+}
 
 /** Quadratic work would take a hundred times as long. Sorting and cache misses may double ten. */
 async function* corners({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
@@ -124,21 +135,27 @@ async function* corners({ inputs, commands, builds }: Context): AsyncGenerator<C
       }),
     );
     const targets = pairs.map(([first, second]) => timeTarget(first, second, 20));
-    yield { title: `Ten times the operators: ${name}`, contenders: pairs.flat(), targets, rounds: 1 };
+    yield {
+      title: `Ten times the operators: ${name}`,
+      contenders: pairs.flat(),
+      targets,
+      rounds: 1,
+    };
   }
 }
 
 async function* cores({ inputs, commands, builds }: Context): AsyncGenerator<Comparison> {
   const job = await inputs.job(100, { ranks: 8 });
-  yield perBuild(
-    `8 ranks, ${size(job)}`,
-    builds,
-    (build) => [
-      commands.analyze(build, job, `${build}, 2 cores`, 2),
-      commands.analyze(build, job, `${build}, 1 core`),
-    ],
-    (two, one) => speedTarget(two, one, 1.7),
-  );
+  const contenders = [];
+  const targets = [];
+  for (const build of builds) {
+    const two = commands.analyze(build, job, `${build}, 2 cores`, 2);
+    const one = commands.analyze(build, job, `${build}, 1 core`);
+    contenders.push(two, one);
+    // WebAssembly has its target in the page.
+    if (build === "native") targets.push(speedTarget(two, one, 1.7));
+  }
+  yield { title: `8 ranks, ${size(job)}`, contenders, targets };
 }
 
 async function* log({ inputs, commands }: Context): AsyncGenerator<Comparison> {
@@ -195,7 +212,10 @@ export const SCENARIOS: Record<string, Scenario> = {
     summary: "ten times the input",
     comparisons: harderInput("tenfold", 12, (inputs) => inputs.job(1000)),
   },
-  corners: { summary: "a million operators in shapes that invite quadratic work", comparisons: corners },
+  corners: {
+    summary: "a million operators in shapes that invite quadratic work",
+    comparisons: corners,
+  },
   memory: { summary: "peak memory on a 1 GB pair, with each export", comparisons: memory },
   cores: { summary: "8 ranks on two cores against one", comparisons: cores },
   log: { summary: "a 1 GB log, beside grep", comparisons: log },

@@ -9,7 +9,11 @@ interface Pending {
 const spares = new WeakMap<WebAssembly.Module, Connection[]>();
 
 /** Starts workers for `connect` to hand out, until so many are waiting. */
-export function keepSpareWorkers(runtime: Runtime, module: WebAssembly.Module, count: number): void {
+export function keepSpareWorkers(
+  runtime: Runtime,
+  module: WebAssembly.Module,
+  count: number,
+): void {
   const waiting = spares.get(module) ?? [];
   spares.set(module, waiting);
   while (waiting.length < count) waiting.push(new Connection(runtime, module));

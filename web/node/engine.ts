@@ -37,5 +37,7 @@ export function packageFile(name: string): URL {
 let compiled: WebAssembly.Module | undefined;
 
 export function compiledModule(): WebAssembly.Module {
-  return (compiled ??= new WebAssembly.Module(builtin("node:fs").readFileSync(packageFile("traceweld.wasm"))));
+  return (compiled ??= new WebAssembly.Module(
+    builtin("node:fs").readFileSync(packageFile("traceweld.wasm")),
+  ));
 }

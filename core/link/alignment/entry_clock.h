@@ -1,8 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "core/link/host_tree.h"
@@ -22,27 +20,29 @@ class EntryClock {
     }
   };
 
-  EntryClock(const RankTrace& trace, const HostTree& tree) : nodes_(trace.host.nodes) {
+  EntryClock(const RankTrace& trace, const HostTree& tree) : trace_(trace) {
+    matched_.reserve(tree.operators.size());
     for (const NodeId node : tree.operators) {
-      const OpId op = trace.links.nodeOp[node];
-      if (op) starts_.emplace_back(nodes_.id[node], trace.device.ops.start[op]);
+      if (trace.links.nodeOp[node]) matched_.push_back(node);
     }
   }
 
   // For a node that is not matched.
   Bracket whenEntered(NodeId node) const {
-    const auto next = std::partition_point(starts_.begin(), starts_.end(), [&](const auto& entry) {
-      return entry.first < nodes_.id[node];
-    });
+    const auto& ids = trace_.host.nodes.id;
+    const auto next = std::partition_point(matched_.begin(), matched_.end(),
+                                           [&](NodeId other) { return ids[other] < ids[node]; });
     Bracket bracket;
-    if (next != starts_.begin()) bracket.earliest = (next - 1)->second;
-    if (next != starts_.end()) bracket.latest = next->second;
+    if (next != matched_.begin()) bracket.earliest = startOf(*(next - 1));
+    if (next != matched_.end()) bracket.latest = startOf(*next);
     return bracket;
   }
 
  private:
-  const HostNodes& nodes_;
-  std::vector<std::pair<std::uint64_t, Nanos>> starts_;
+  Nanos startOf(NodeId node) const { return trace_.device.ops.start[trace_.links.nodeOp[node]]; }
+
+  const RankTrace& trace_;
+  std::vector<NodeId> matched_;  // when the clock was made; they stay so
 };
 
 }  // namespace traceweld::alignment

@@ -1,5 +1,6 @@
 #include "core/link/alignment/thread_sequence.h"
 
+#include <map>
 #include <optional>
 
 #include "core/model/id_map.h"
@@ -7,6 +8,14 @@
 
 namespace traceweld::alignment {
 namespace {
+
+// Growing would leave as much memory again in freed pieces.
+void reserve(ThreadSequence& thread, std::size_t operators) {
+  for (auto* column :
+       {&thread.rows, &thread.names, &thread.parentNames, &thread.shapes, &thread.sequences}) {
+    column->reserve(operators);
+  }
+}
 
 void push(ThreadSequence& thread, std::uint32_t row, StringId name, StringId parentName,
           std::uint32_t shape, std::int64_t sequence) {
@@ -22,6 +31,8 @@ std::vector<ThreadSequence> hostSequences(const RankTrace& trace, const HostTree
   const HostNodes& nodes = trace.host.nodes;
   std::vector<ThreadSequence> threads;
   IdMap<ThreadId> threadByNumber;
+  std::map<std::uint32_t, std::size_t> operatorsOn;
+  for (const NodeId node : tree.operators) ++operatorsOn[nodes.thread[node]];
   Column<NodeId, StringId> nearestName(nodes.size());
   for (const NodeId node : tree.operators) {
     const NodeId parent = trace.links.nodeParent[node];
@@ -32,7 +43,8 @@ std::vector<ThreadSequence> hostSequences(const RankTrace& trace, const HostTree
     if (!name && !step) continue;
     if (name) shared[name.index()] = true;
     const ThreadId thread = threadByNumber.insert(nodes.thread[node], ThreadId(threads.size()));
-    if (thread.index() == threads.size()) threads.emplace_back();
+    if (thread.index() == threads.size())
+      reserve(threads.emplace_back(), operatorsOn[nodes.thread[node]]);
     push(threads[thread.index()], node.index(), step ? StringId(kStep) : name, parentName,
          nodes.shapeHash[node], step.value_or(nodes.sequence[node]));
   }
@@ -43,6 +55,9 @@ std::vector<ThreadSequence> deviceSequences(const RankTrace& trace,
                                             const std::vector<bool>& shared) {
   const Ops& ops = trace.device.ops;
   std::vector<ThreadSequence> threads(trace.device.threads.size());
+  std::vector<std::size_t> operatorsOn(threads.size());
+  for (const OpId op : ops.ids()) ++operatorsOn[ops.thread[op].index()];
+  for (std::size_t i = 0; i < threads.size(); ++i) reserve(threads[i], operatorsOn[i]);
   std::vector<std::optional<std::uint32_t>> shapeHashes(trace.strings.size());
   const auto shapeOf = [&](StringId shapes) -> std::uint32_t {
     if (!shapes) return 0;

@@ -57,20 +57,42 @@ function hostRecords({ name, parent }: Operator, index: number): string {
 }
 
 function deviceRecords({ name, start, duration, stream }: Operator, index: number): string {
-  const slice = (cat: string, title: string, offset: number, length: number, args: string): string =>
+  const slice = (
+    cat: string,
+    title: string,
+    offset: number,
+    length: number,
+    args: string,
+  ): string =>
     `{"ph":"X","cat":"${cat}","name":"${title}",` +
     (cat === "kernel" ? `"pid":0,"tid":${stream},` : `"pid":${PID},"tid":${PID},`) +
     `"ts":${FIRST_TIME + start + offset},"dur":${length},"args":{${args}}}`;
   const [launch, other] = [2 * index + 1, 2 * index + 2].map((id) => `"correlation":${id}`);
   return [
-    slice("cpu_op", name, 0, duration, `"External id":${index + 1},"Record function id":${index + 1}`),
+    slice(
+      "cpu_op",
+      name,
+      0,
+      duration,
+      `"External id":${index + 1},"Record function id":${index + 1}`,
+    ),
     slice("cuda_runtime", "cudaLaunchKernel", 1, 1, `${launch}`),
     slice("kernel", `kernel of ${name}`, 3, 50, `"device":0,"stream":${stream},${launch}`),
-    slice("cuda_runtime", SYNCHRONISING_CALLS[index % SYNCHRONISING_CALLS.length] ?? "", 4, 1, `${other}`),
+    slice(
+      "cuda_runtime",
+      SYNCHRONISING_CALLS[index % SYNCHRONISING_CALLS.length] ?? "",
+      4,
+      1,
+      `${other}`,
+    ),
   ].join(",\n");
 }
 
-export async function generateCorner(folder: string, corner: CornerName, count: number): Promise<JobTruth> {
+export async function generateCorner(
+  folder: string,
+  corner: CornerName,
+  count: number,
+): Promise<JobTruth> {
   function* file(opening: string, records: typeof hostRecords, closing: string): Generator<string> {
     let piece = opening;
     for (let index = 0; index < count; index++) {

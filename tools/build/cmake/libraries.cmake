@@ -28,6 +28,9 @@ set(zlib_files adler32 compress crc32 deflate gzclose gzlib gzread gzwrite inffa
 list(TRANSFORM zlib_files REPLACE ".+" "${sources}/zlib/\\0.c")
 add_library(zlib OBJECT ${zlib_files})
 target_compile_definitions(zlib PRIVATE HAVE_UNISTD_H)
+# See core/input/crc32.cpp.
+set_source_files_properties("${sources}/zlib/inflate.c" PROPERTIES
+  COMPILE_DEFINITIONS crc32=traceweldCrc32)
 
 foreach(library simdjson zlib)
   target_link_libraries(${library} PRIVATE library_headers)
