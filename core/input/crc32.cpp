@@ -15,7 +15,6 @@ namespace traceweld {
 namespace {
 
 std::uint32_t byTables(std::uint32_t crc, std::string_view bytes) {
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): its size is passed too.
   const auto* const first = reinterpret_cast<const Bytef*>(bytes.data());
   return bytes.empty() ? crc : static_cast<std::uint32_t>(crc32_z(crc, first, bytes.size()));
 }
@@ -29,7 +28,8 @@ constexpr std::size_t kFoldedBytes = 64;
 [[gnu::target("pclmul")]] std::uint32_t byFolding(std::uint32_t crc, std::string_view bytes) {
   const __m128i factors = _mm_set_epi64x(0x1C6E41596, 0x154442BD4);
   const auto takeBlock = [&] {
-    const ByteBlock block = loadBlock(bytes.data());
+    const char* const first = bytes.data();
+    const ByteBlock block = loadBlock(first);
     bytes.remove_prefix(sizeof block);
     return block;
   };

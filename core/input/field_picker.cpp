@@ -16,7 +16,11 @@ void FieldPicker::set(Field field, std::string_view json) {
   fields_.escaped_ &= ~RecordFields::setOf(field);
 }
 
-void FieldPicker::mark(Field field, const char* place) { set(field, {place, 0}); }
+void FieldPicker::markStart(Field field, std::string_view json) { set(field, json.substr(0, 0)); }
+
+void FieldPicker::markEnd(Field field, std::string_view json) {
+  set(field, json.substr(json.size()));
+}
 
 bool FieldPicker::anything(Field field, json::Value value) {
   std::string_view json;

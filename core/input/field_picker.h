@@ -27,8 +27,9 @@ class FieldPicker {
   [[nodiscard]] bool array(Field field, json::Value value);
   [[nodiscard]] bool anything(Field field, json::Value value);
   [[nodiscard]] bool ignore(json::Value value, int depth = 0);
-  // Gives the field an empty text at this place.
-  void mark(Field field, const char* place);
+  // These give the field an empty text, at one end of this part of the record.
+  void markStart(Field field, std::string_view json);
+  void markEnd(Field field, std::string_view json);
 
   bool has(Field field) const { return fields_.has(field); }
   std::span<const Blank> blanks() const { return blanks_; }

@@ -106,7 +106,9 @@ void PackedArrays::addTo(TextBuilder& out, std::size_t row) const {
   for (std::size_t at = 0; at < bytes.size();) {
     char* next = out.room(2 * (bytes.size() - at));
     unsigned byte = 0;
-    while (at < bytes.size() && (byte = static_cast<std::uint8_t>(bytes[at++])) != kWordFollows) {
+    while (at < bytes.size()) {
+      byte = static_cast<std::uint8_t>(bytes[at++]);
+      if (byte == kWordFollows) break;
       next[0] = kPadded[byte / 16];
       next[1] = kPadded[byte % 16];
       next += byte % 16 == kNothing ? 1 : 2;

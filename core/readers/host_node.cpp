@@ -53,13 +53,13 @@ bool pickAttr(json::Value attr, FieldPicker& picker) {
 
 bool pickAttrs(json::Value value, FieldPicker& picker) {
   if (json::firstCharacter(value) != '[') return picker.ignore(value);
-  picker.mark(kAttrsStart, value.raw_json_token().data());
+  picker.markStart(kAttrsStart, value.raw_json_token());
   std::string_view text;
   const auto pickEach = [&](json::Value attrs) {
     return json::forEachItem(attrs, [&](json::Value attr) { return pickAttr(attr, picker); });
   };
   if (!json::capture(value, text, pickEach)) return false;
-  picker.mark(kAttrsEnd, text.data() + text.size());
+  picker.markEnd(kAttrsEnd, text);
   return true;
 }
 

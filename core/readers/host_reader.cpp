@@ -32,9 +32,10 @@ void markAttrs(const RecordFields& node, TextBuilder& pattern) {
   const char* copied = node.json(kAttrsStart).data();
   const char* const end = node.json(kAttrsEnd).data();
   for (const auto& [token, mark] : marks) {
-    if (token.empty() || before(token.data(), copied) || !before(token.data(), end)) continue;
-    pattern.add({copied, token.data()}).add(mark);
-    copied = token.data() + token.size();
+    const char* const start = token.data();
+    if (token.empty() || before(start, copied) || !before(start, end)) continue;
+    pattern.add({copied, start}).add(mark);
+    copied = start + token.size();
   }
   pattern.add({copied, end});
 }

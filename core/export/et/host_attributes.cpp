@@ -33,7 +33,7 @@ std::string_view HostAttributes::encoded(NodeId node) {
     if (attr["value"].get(value) != simdjson::SUCCESS) value = {};
   };
   simdjson::dom::array attrs;
-  if (parser_->parse(json.text().data(), json.size()).get(attrs) == simdjson::SUCCESS) {
+  if (parser_->parse(std::string(json.text())).get(attrs) == simdjson::SUCCESS) {
     for (const simdjson::dom::element attr : attrs) {
       read(attr, "scope", scope);
       read(attr, "fw_tid", forwardThread);
