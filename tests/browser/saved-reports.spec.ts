@@ -15,7 +15,8 @@ for (const name of readdirSync(RELEASED).filter((file) => file.endsWith(".json.g
     await page.goto(site.origin);
     expect(await analyse(page, [scratchFile("report.json", text)])).toEqual(JSON.parse(text));
     await expect(answer(page, "Which rank is slow?")).toContainText("Rank 2");
-    for (const view of VIEWS) await expect(await show(page, view)).not.toContainText(/NaN|undefined/);
+    for (const view of VIEWS)
+      await expect(await show(page, view)).not.toContainText(/NaN|undefined/);
     expect((await download(page, button(page, "Save report"))).bytes.toString()).toBe(text);
   });
 }
