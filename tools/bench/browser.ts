@@ -1,7 +1,7 @@
 /** The contenders that run in Chromium, each time in a new one. */
 import { type BrowserContext, chromium, type Page } from "@playwright/test";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { preview } from "vite";
 import { checkJobReport, checkLinkedTrace, type Report } from "./checks.ts";
@@ -12,6 +12,7 @@ import { BUILD, pinning } from "./process.ts";
 const TIMEOUT_MS = 20 * 60_000;
 /** A new Chromium has work of its own, which would share the one core with what is timed. */
 const SETTLING_MS = 4000;
+const MEMORY_SAMPLING_MS = 200;
 
 /** What the page's main thread notes while it works. */
 interface Watch {
@@ -56,15 +57,30 @@ async function parseFiles(input: HTMLInputElement): Promise<number> {
   return milliseconds / 1000;
 }
 
-/** The high-water mark of the tab's process, which holds its workers too. Only Linux tells it. */
-async function tabPeakBytes(context: BrowserContext): Promise<number | undefined> {
+/**
+ * Follows the high-water mark of the tab's process, which holds its workers too; only Linux tells
+ * it. Chromium resets the mark now and then, so it is read often. The result ends the watch.
+ */
+async function watchPeakBytes(context: BrowserContext): Promise<() => number | undefined> {
   const session = await context.browser()?.newBrowserCDPSession();
-  if (!session || process.platform !== "linux") return undefined;
+  if (!session || process.platform !== "linux") return () => undefined;
   const { processInfo } = await session.send("SystemInfo.getProcessInfo");
-  const peaks = processInfo
+  const statusFiles = processInfo
     .filter(({ type }) => type === "renderer")
-    .map(({ id }) => /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))?.[1]);
-  return 1024 * Math.max(...peaks.map((kilobytes) => Number(kilobytes ?? 0)));
+    .map(({ id }) => `/proc/${id}/status`);
+  let peak = 0;
+  const sample = (): void => {
+    for (const file of statusFiles.filter(existsSync)) {
+      const kilobytes = /VmHWM:\s*(\d+)/.exec(readFileSync(file, "utf8"))?.[1];
+      peak = Math.max(peak, 1024 * Number(kilobytes ?? 0));
+    }
+  };
+  const timer = setInterval(sample, MEMORY_SAMPLING_MS).unref();
+  return () => {
+    clearInterval(timer);
+    sample();
+    return peak;
+  };
 }
 
 /** Returns the file, whole. */
@@ -87,8 +103,9 @@ export class Browser {
     return this.contender("JSON.parse in Chromium", job, 1, async (page) => {
       await page.setContent('<input type="file" multiple>');
       await page.waitForTimeout(SETTLING_MS);
+      const peakBytes = await watchPeakBytes(page.context());
       await page.locator("input").setInputFiles(filesOf(job));
-      return { seconds: await page.locator("input").evaluate(parseFiles) };
+      return { seconds: await page.locator("input").evaluate(parseFiles), peakBytes: peakBytes() };
     });
   }
 
@@ -97,6 +114,7 @@ export class Browser {
     return this.contender(label, job, cores, async (page, site) => {
       await page.goto(site, { waitUntil: "networkidle" });
       await page.waitForTimeout(SETTLING_MS);
+      const peakBytes = await watchPeakBytes(page.context());
       const input = page.locator("input[type=file]").first();
       const watch = await input.evaluateHandle(watchPage);
       await input.setInputFiles(filesOf(job));
@@ -109,8 +127,10 @@ export class Browser {
         longestStall,
         now: performance.now(),
       }));
+      const seconds = ((linked ? now : end) - start) / 1000;
+      const sample = { seconds, stallSeconds: longestStall / 1000, peakBytes: peakBytes() };
       if (linked) await checkLinkedTrace(linked, job.truth);
-      return { seconds: ((linked ? now : end) - start) / 1000, stallSeconds: longestStall / 1000 };
+      return sample;
     });
   }
 
@@ -148,8 +168,7 @@ export class Browser {
         context = await this.launch(folder, cores);
         context.setDefaultTimeout(TIMEOUT_MS);
         const page = context.pages()[0] ?? (await context.newPage());
-        const sample = await work(page, server.resolvedUrls?.local[0] ?? "");
-        return { ...sample, peakBytes: await tabPeakBytes(context) };
+        return await work(page, server.resolvedUrls?.local[0] ?? "");
       } finally {
         clearTimeout(timeout);
         await context?.close();

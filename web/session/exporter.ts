@@ -19,6 +19,8 @@ type Prepare = (
   signal: AbortSignal,
 ) => Promise<void>;
 
+const PROGRESS_INTERVAL_MS = 100;
+
 // A page cannot tell when the browser has copied a download, so it allows for a slow disk.
 const KEEP_MS = 60_000;
 const SLOW_DISK_BYTES_PER_MS = 10_000;
@@ -91,11 +93,14 @@ export class Exporter extends Observable<{ transfers: readonly Transfer[] }> {
     const transfer = { label: `Writing ${name}`, bytes: 0, estimatedBytes, controller };
     const open = () => {
       transfer.bytes = 0;
+      let shownAt = 0;
       const counter = new TransformStream<Uint8Array<ArrayBuffer>, Uint8Array<ArrayBuffer>>({
         transform: (chunk, output) => {
           transfer.bytes += chunk.length;
-          this.update({});
           output.enqueue(chunk);
+          if (performance.now() - shownAt < PROGRESS_INTERVAL_MS) return;
+          shownAt = performance.now();
+          this.update({});
         },
       });
       const onWarnings = (warnings: Warning[]) => this.#showWarnings(name, warnings);

@@ -3,6 +3,10 @@
 
 const FOLDER = "traceweld-downloads";
 const IN_MEMORY_BYTES = 32 * 2 ** 20;
+/** Each write is a round trip to the browser's own process, which opens the file anew. */
+const WRITE_BYTES = 4 * 2 ** 20;
+
+type Bytes = Uint8Array<ArrayBuffer>;
 
 export interface Spooled {
   blob: Blob;
@@ -11,7 +15,7 @@ export interface Spooled {
 
 /** `open` is called again if the private file system turns out to be full. */
 export async function spool(
-  open: () => ReadableStream<Uint8Array<ArrayBuffer>>,
+  open: () => ReadableStream<Bytes>,
   estimatedBytes: number,
 ): Promise<Spooled> {
   const folder = estimatedBytes > IN_MEMORY_BYTES ? await openFolder({ create: true }) : null;
@@ -49,7 +53,7 @@ async function openFolder(options: { create: boolean }) {
   }
 }
 
-async function spoolToFile(open: () => ReadableStream, folder: FileSystemDirectoryHandle) {
+async function spoolToFile(open: () => ReadableStream<Bytes>, folder: FileSystemDirectoryHandle) {
   const name = `traceweld-${crypto.randomUUID()}`;
   const unlock = await new Promise<() => void>((granted) => {
     void navigator.locks.request(name, () => new Promise<void>((done) => granted(done)));
@@ -57,12 +61,31 @@ async function spoolToFile(open: () => ReadableStream, folder: FileSystemDirecto
   const release = () => void remove(folder, name).then(unlock);
   try {
     const handle = await folder.getFileHandle(name, { create: true });
-    await open().pipeTo(await handle.createWritable());
+    await open()
+      .pipeThrough(inLargePieces())
+      .pipeTo(await handle.createWritable());
     return { blob: await handle.getFile(), release };
   } catch (error) {
     release();
     throw error;
   }
+}
+
+function inLargePieces(): TransformStream<Bytes, Bytes> {
+  let piece = new Uint8Array(WRITE_BYTES);
+  let filled = 0;
+  return new TransformStream({
+    transform(chunk, output) {
+      if (filled + chunk.length > piece.length) {
+        output.enqueue(piece.subarray(0, filled));
+        piece = new Uint8Array(Math.max(WRITE_BYTES, chunk.length));
+        filled = 0;
+      }
+      piece.set(chunk, filled);
+      filled += chunk.length;
+    },
+    flush: (output) => output.enqueue(piece.subarray(0, filled)),
+  });
 }
 
 async function remove(folder: FileSystemDirectoryHandle, name: string): Promise<void> {
