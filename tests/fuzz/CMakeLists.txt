@@ -5,7 +5,8 @@ endif()
 
 # The stages that parse, once more: optimised, and with the counters that guide the fuzzer.
 set(fuzzed_sources ${core_sources})
-list(FILTER fuzzed_sources INCLUDE REGEX "/core/(model|input|readers|link|analysis/checkpoints)/")
+list(FILTER fuzzed_sources INCLUDE REGEX
+  "/core/(model|input|readers|link|analysis/checkpoints)/|/core/analysis/statistics")
 add_library(fuzzed_core STATIC EXCLUDE_FROM_ALL targets.cpp layouts.cpp ${fuzzed_sources}
   $<TARGET_OBJECTS:simdjson> $<TARGET_OBJECTS:zlib>)
 target_include_directories(fuzzed_core PUBLIC "${PROJECT_SOURCE_DIR}")
