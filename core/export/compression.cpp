@@ -7,6 +7,8 @@
 #include <new>
 #include <utility>
 
+#include "core/input/crc32.h"
+
 namespace traceweld {
 namespace {
 
@@ -34,7 +36,7 @@ class DeflateStream final : public ExportStream {
     zlib_.next_in = reinterpret_cast<Bytef*>(piece_.data());
     zlib_.avail_in = static_cast<uInt>(piece_.size());
     plainBytes_ += piece_.size();
-    if (framing_ == Framing::kRaw) crc_ = crc32(crc_, zlib_.next_in, zlib_.avail_in);
+    if (framing_ == Framing::kRaw) crc_ = extendCrc32(crc_, piece_);
     do {
       out.resize(out.size() + kRoom);
       zlib_.next_out = reinterpret_cast<Bytef*>(out.data() + out.size() - kRoom);
@@ -56,7 +58,7 @@ class DeflateStream final : public ExportStream {
   z_stream zlib_{};
   gz_header header_{};
   std::string piece_;
-  uLong crc_ = 0;
+  std::uint32_t crc_ = 0;
   // zlib's own totals are 32 bits wide in WebAssembly.
   std::uint64_t plainBytes_ = 0;
   std::uint64_t packedBytes_ = 0;

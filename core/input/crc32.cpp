@@ -23,8 +23,7 @@ std::uint32_t byTables(std::uint32_t crc, std::string_view bytes) {
 constexpr std::size_t kFoldedBytes = 64;
 
 // Adding a block, times x^512 modulo the polynomial, to the block 64 bytes on leaves the checksum
-// as it is. So all is folded onto the last 64 bytes. See Gopal and others, "Fast CRC Computation
-// for Generic Polynomials Using PCLMULQDQ Instruction" (Intel, 2009).
+// as it is. So all is folded onto the last 64 bytes.
 [[gnu::target("pclmul")]] std::uint32_t byFolding(std::uint32_t crc, std::string_view bytes) {
   const __m128i factors = _mm_set_epi64x(0x1C6E41596, 0x154442BD4);
   const auto takeBlock = [&] {

@@ -31,8 +31,7 @@ class RecordFields {
   using Set = std::uint64_t;
   static constexpr Set setOf(Field field) { return Set{1} << field; }
 
-  bool has(Field field) const { return hasAny(setOf(field)); }
-  bool hasAny(Set fields) const { return (present_ & fields) != 0; }
+  bool has(Field field) const { return (present_ & setOf(field)) != 0; }
 
   std::string_view json(Field field) const {
     return has(field) ? json_[field] : std::string_view();

@@ -1,12 +1,11 @@
 // A download is handed to the browser as a finished Blob. A large one is spooled to the origin's
 // private file system first, so that it is never held in memory.
+import type { Bytes } from "../api/protocol";
 
 const FOLDER = "traceweld-downloads";
 const IN_MEMORY_BYTES = 32 * 2 ** 20;
 /** Each write is a round trip to the browser's own process, which opens the file anew. */
 const WRITE_BYTES = 4 * 2 ** 20;
-
-type Bytes = Uint8Array<ArrayBuffer>;
 
 export interface Spooled {
   blob: Blob;
