@@ -6,6 +6,7 @@
 #include "core/catalog/sniff.h"
 #include "core/input/limits.h"
 #include "core/input/text_decoder.h"
+#include "core/input/text_reader.h"
 #include "core/model/hash.h"
 #include "core/model/text.h"
 #include "core/readers/logs/log_reader.h"
@@ -117,10 +118,8 @@ void examineDevice(TextHead& head, bool isTailCheap, FoundFile& file) {
   adopt(std::move(reading), head, file);
   if (file.head.rank || head.isWhole()) return;
   // Kineto writes distributedInfo last where it has to rebuild it from the collectives.
-  const auto isDistributed = [&] {
-    return contains(head.text(), "nccl") || contains(head.text(), "c10d::");
-  };
-  if (isTailCheap || isDistributed()) readDeviceTail(head.tail(), file.head);
+  if (isTailCheap) return readDeviceTail(head.tail(), file.head);
+  file.mayEndWithRank = contains(head.text(), "nccl") || contains(head.text(), "c10d::");
 }
 
 // Some logs tell nothing in their first lines.
@@ -146,6 +145,19 @@ std::vector<std::uint64_t> hashOpenings(std::string_view text) {
 }
 
 }  // namespace
+
+TraceHead readLateFacts(const FoundFile& file, InputOpener& opener) {
+  TextReader reader(opener.open(file.input), file.layers);
+  std::string tail;
+  for (std::string_view chunk = reader.next(); !chunk.empty(); chunk = reader.next()) {
+    tail += chunk;
+    if (tail.size() > 8 * kTailBytes) tail.erase(0, tail.size() - kTailBytes);
+  }
+  TraceHead head = file.head;
+  readDeviceTail(std::string_view(tail).substr(std::max(tail.size(), kTailBytes) - kTailBytes),
+                 head);
+  return head;
+}
 
 bool examineText(ScanLevel& content, FoundFile& file) {
   TextHead head(content);

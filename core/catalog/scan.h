@@ -29,6 +29,7 @@ struct FoundFile {
   // or the beginning of another only if its hashes are the first of the other's.
   std::vector<std::uint64_t> openings;
   TraceHead head;
+  bool mayEndWithRank = false;  // and is compressed, so its end is left to readLateFacts()
   bool isPlainText =
       false;  // nothing in it looks like a log, so it is one only to a user's pattern
 };
@@ -64,6 +65,9 @@ void takePlainTextsAsLogs(ScanResult& scan, bool asLogs);
 
 // Finds what an input holds, reading as little as it can. Bad input becomes diagnostics.
 ScanResult scanInput(std::uint32_t index, const Input& input, InputOpener& opener);
+
+// The file's head, with what follows its events. Inflates all of it; throws InputError.
+TraceHead readLateFacts(const FoundFile& file, InputOpener& opener);
 
 // Pushes the file's content, decompressed and as UTF-8 without a byte-order mark, then finishes
 // the reader. A stream that is cut is a diagnostic; a file that cannot be read throws InputError.

@@ -95,6 +95,34 @@ class StepRanges {
   StringId firstOptimizer_;
 };
 
+// When the last operator or launch up to that time began. A loader that finds its end is no work.
+Nanos lastWorkUntil(const RankTrace& trace, Nanos end) {
+  const DeviceTrace& device = trace.device;
+  Nanos last = -kMaxTime;
+  for (std::size_t place = trace.links.opsByStart.size(); place-- > 0 && last == -kMaxTime;) {
+    const OpId op = trace.links.opsByStart[place];
+    if (device.ops.start[op] > end || device.ops.kind[op] == OpKind::kAnnotation) continue;
+    const std::string_view name = trace.strings[device.ops.name[op]];
+    if (!stepNumber(name) && !isDataLoader(name)) last = device.ops.start[op];
+  }
+  for (const DeviceOpId op : device.deviceOps.ids()) {
+    const CallId call = trace.links.launchCall[op];
+    const Nanos launch = call ? device.calls.start[call] : device.deviceOps.start[op];
+    if (launch <= end) last = std::max(last, launch);
+  }
+  return last;
+}
+
+void setEmptyRangeAside(const RankTrace& trace, RankSteps& found) {
+  std::vector<StepBounds>& steps = found.steps;
+  if (found.source != StepSource::kProfiler || steps.size() < 2) return;
+  const Nanos lastWork = lastWorkUntil(trace, steps.back().hostEnd);
+  const StepBounds& before = steps[steps.size() - 2];
+  if (lastWork < before.hostStart || lastWork >= before.hostEnd) return;
+  found.emptyRange = steps.back();
+  steps.pop_back();
+}
+
 ThreadId busiestThread(const RankTrace& trace) {
   const Ops& ops = trace.device.ops;
   if (ops.size() == 0) return {};
@@ -166,6 +194,7 @@ RankSteps findSteps(const RankTrace& trace) {
   if (device.ops.size() + device.calls.size() + device.deviceOps.size() + device.frames.size() == 0)
     return {};
   RankSteps found = StepRanges(trace).best();
+  setEmptyRangeAside(trace, found);
   if (found.steps.empty()) {
     found.thread = busiestThread(trace);
     found.steps.push_back({.hostStart = device.firstTime, .hostEnd = device.lastTime});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/model/rank_trace.h"
@@ -29,6 +30,8 @@ struct RankSteps {
   StepSource source = StepSource::kNone;
   ThreadId thread;                // of the loop; none if the trace has no operators
   std::vector<StepBounds> steps;  // in order. With no source, the whole trace is the only one.
+  // A last profiler.step() opens a range in which nothing runs. That is no step.
+  std::optional<StepBounds> emptyRange;
   // By the index of a DeviceOpId: a place in `steps`, or kNoStep.
   std::vector<std::uint32_t> launchedBy;
   std::vector<bool> launchedEarlier;  // before the recording or its first step

@@ -170,6 +170,19 @@ void JobInputs::setScan(std::uint32_t index, ScanResult scan, std::uint64_t dige
     drop(index);
 }
 
+void JobInputs::setLateFacts(const FoundFile& file, const TraceHead& head) {
+  const auto startAlike = [](const Layer& a, const Layer& b) { return a.offset == b.offset; };
+  for (FoundFile& known : scans_[file.input].files) {
+    // An archive can hold one name twice.
+    if (!std::equal(known.layers.begin(), known.layers.end(), file.layers.begin(),
+                    file.layers.end(), startAlike)) {
+      continue;
+    }
+    known.head = head;
+    known.mayEndWithRank = false;
+  }
+}
+
 void JobInputs::giveUp(std::uint32_t index, Code code, const Sentence& detail) {
   if (!isNew(index)) return;
   const std::string& name = entries_[index].input.name;

@@ -34,6 +34,7 @@ class JobInputs {
   std::vector<std::uint32_t> takeUnscanned();
   // `digest` is equal for equal results.
   void setScan(std::uint32_t index, ScanResult scan, std::uint64_t digest);
+  void setLateFacts(const FoundFile& file, const TraceHead& head);
   void giveUp(std::uint32_t index, Code code, const Sentence& detail);
   // Drops the earlier inputs whose text their namesakes hold. Returns whether there were any.
   bool dropSuperseded(const Copies& copies);

@@ -21,8 +21,9 @@ struct Job::State {
   JobOptions options;
   JobInputs inputs;
   TaskBoard board;
-  // The three rounds. Each is planned once the one before it is back.
+  // The rounds. Each is planned once the one before it is back.
   TaskIds scans;
+  TaskIds tails;
   TaskIds comparisons;
   TaskIds readings;
   std::optional<Pairing> pairing;
@@ -49,6 +50,8 @@ struct Job::State {
       }
     } while (!scans.empty());
     while (!pairing) {
+      tails = board.want(tailRequests(inputs.scans()));
+      if (!board.allBack(tails)) return tails;
       inputs.takePlainTextsAsLogs(!options.checkpoints.logPatterns.empty());
       const std::vector<FileList> suspects = suspectCopies(inputs.scans());
       comparisons = board.want(comparisonRequests(suspects));
@@ -137,8 +140,7 @@ struct Job::State {
   void giveUp(std::uint32_t id, Code code, const Sentence& detail) {
     const Task& task = board[id].task;
     // New files that may be copies must not unsettle the pairs that were read before.
-    if (task.kind == TaskKind::kScan ||
-        (task.kind == TaskKind::kCompare && code == Code::kCancelled)) {
+    if (task.kind == TaskKind::kScan || (findsFiles(task.kind) && code == Code::kCancelled)) {
       for (const std::uint32_t input : task.inputs) inputs.giveUp(input, code, detail);
     }
     board[id].givenUp = true;
@@ -199,6 +201,11 @@ void Job::complete(std::uint32_t task, std::string_view result) {
     }
     state_->inputs.setScan(done.inputs[0], std::move(outcome.scan), hashBytes(result));
     result = {};
+  } else if (done.kind == TaskKind::kTail) {
+    // Where it failed, reading the file will say why.
+    if (const std::optional<TraceHead> head = decode<TaskResult>(result).head) {
+      state_->inputs.setLateFacts(decode<TaskRequest>(done.request).file, *head);
+    }
   }
   state_->finish(task, std::string(result));
 }

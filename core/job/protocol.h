@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,7 @@ struct TaskRequest {
 
 struct TaskResult {
   ScanResult scan;
+  std::optional<TraceHead> head;
   std::vector<Likeness> likenesses;
   std::vector<RankResult> ranks;  // two, where a pair was refused and each half read alone
   std::vector<LogSummary> logs;

@@ -34,6 +34,16 @@ void throwIfFailed(const Half<Tables>& half, const std::optional<FoundFile>& fil
                                            Words{describe(*half.failure).hint}));
 }
 
+void timeAndContract(const RankTrace& trace, const JobOptions& options, SpareCore spare,
+                     RankResult& rank) {
+  RankContext context(trace, options.timing, rank.timing);
+  ContractedRank contracted;
+  spare.runBoth([&] { contracted = contractRank(context, options.whatIf); },
+                [&] { summarizeTime(context, rank.diagnostics); });
+  rank.meetings = contracted.takeWithNamesOf(context.names);
+  finishSummary(context);
+}
+
 // Throws InputError if the halves do not belong together.
 RankResult summarize(RankTrace& trace, TracePair files, const JobOptions& options,
                      Diagnostics diagnostics, SpareCore spare = {}) {
@@ -41,18 +51,16 @@ RankResult summarize(RankTrace& trace, TracePair files, const JobOptions& option
   if (!rank.files.host || !rank.files.device) rank.files.pairedBy.clear();
   rank.link = linkRank(trace, options.link, rank.diagnostics);
   findSynchronisation(trace);
-  const auto summarizeTime = [&] {
-    rank.timing = summarizeRank(trace, options.timing, rank.diagnostics, [&](RankContext& context) {
-      rank.meetings = contractRank(context, options.whatIf);
-    });
-  };
-  spare.runBoth(summarizeTime, [&] {
-    rank.identity = identify(trace, rank.files);
-    rank.checkpoints = findTraceCheckpoints(trace, options.checkpoints);
-    rank.work = summarizeWork(trace, options.timing.collectivePatterns, options.peaks);
-    rank.exportFacts = gatherExportFacts(trace);
-    if (options.redact) rank.exportFacts.names = namesInExports(trace, rank.exportFacts);
-  });
+  spare.runBoth([&] { timeAndContract(trace, options, spare, rank); },
+                [&] {
+                  rank.identity = identify(trace, rank.files);
+                  rank.checkpoints = findTraceCheckpoints(trace, options.checkpoints);
+                  rank.work =
+                      summarizeWork(trace, options.timing.collectivePatterns, options.peaks);
+                  rank.exportFacts = gatherExportFacts(trace);
+                  if (options.redact)
+                    rank.exportFacts.names = namesInExports(trace, rank.exportFacts);
+                });
   return rank;
 }
 

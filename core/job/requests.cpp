@@ -65,6 +65,19 @@ std::vector<std::vector<FoundFile>> groupRotatedLogs(std::span<const FoundFile> 
 
 }  // namespace
 
+std::vector<TaskRequest> tailRequests(std::span<const ScanResult> scans) {
+  std::vector<TaskRequest> requests;
+  bool hasHostTrace = false;
+  for (const ScanResult& scan : scans) {
+    for (const FoundFile& file : scan.files) {
+      hasHostTrace = hasHostTrace || file.kind == FileKind::kHostTrace;
+      if (file.mayEndWithRank) requests.push_back({.kind = TaskKind::kTail, .file = file});
+    }
+  }
+  if (!hasHostTrace) requests.clear();
+  return requests;
+}
+
 std::vector<TaskRequest> comparisonRequests(std::span<const FileList> suspects) {
   std::vector<TaskRequest> requests;
   for (const FileList& group : suspects) {

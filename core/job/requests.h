@@ -11,6 +11,8 @@
 
 namespace traceweld {
 
+// Only pairing needs a rank before its trace is read, so a job without host traces has none.
+std::vector<TaskRequest> tailRequests(std::span<const ScanResult> scans);
 std::vector<TaskRequest> comparisonRequests(std::span<const FileList> suspects);
 
 // One for each pair, log and Composer trace, in that order.

@@ -53,6 +53,8 @@ TaskResult TaskRunner::perform(const TaskRequest& request) {
   switch (request.kind) {
     case TaskKind::kScan:
       return {.scan = scanInput(request.inputIndex, request.input, opener_)};
+    case TaskKind::kTail:
+      return {.head = readLateFacts(request.file, opener_)};
     case TaskKind::kCompare:
       return {.likenesses = compareContents(request.files, opener_)};
     case TaskKind::kLog:

@@ -18,11 +18,11 @@ struct Halves;
 struct TaskRequest;
 struct TaskResult;
 
-enum class TaskKind : std::uint8_t { kScan, kRank, kLog, kComposer, kCompare, kUnpack };
+enum class TaskKind : std::uint8_t { kScan, kRank, kLog, kComposer, kCompare, kUnpack, kTail };
 
 // Whether it comes before pairing.
 inline bool findsFiles(TaskKind kind) {
-  return kind == TaskKind::kScan || kind == TaskKind::kCompare;
+  return kind == TaskKind::kScan || kind == TaskKind::kTail || kind == TaskKind::kCompare;
 }
 
 // Work that any thread, worker or process can do, given the request and the inputs.

@@ -71,6 +71,10 @@ StepIn stepIn(const RankIn& rank, std::size_t index, StepDetail detail) {
 constexpr auto kIsBrokenDown = [](const StepIn& in) {
   return in.context.detail != StepDetail::kDuration;
 };
+constexpr auto kIsEmptyRange = [](const StepIn& in) {
+  const std::optional<StepSummary>& range = in.context.summary.emptyRange;
+  return range && &in.row == &*range;
+};
 constexpr auto kIsFull = [](const StepIn& in) { return in.context.detail == StepDetail::kFull; };
 
 const Table<StepIn> kStep(
@@ -80,6 +84,9 @@ const Table<StepIn> kStep(
      {"elapsed_us", &StepSummary::elapsed,
       "From the end of the step before until its range and all the work that it launched have "
       "ended."},
+     StepField("empty", kIsEmptyRange,
+               "Marks a last range in which nothing ran. It enters no other figure.")
+         .when(kIsEmptyRange),
      StepField("start_us", &StepSummary::start,
                "This and the fields below are absent where a large report leaves them to CSV, last "
                "first.")
@@ -107,6 +114,7 @@ const Table<StepIn> kStep(
 struct RankRoom {
   const RankIn& rank;
   std::vector<StepIn> steps;
+  std::size_t omittedSteps = 0;
   std::size_t bytes = 0;  // for the rest
 };
 using SummaryIn = With<RankSummary, RankRoom>;
@@ -130,7 +138,12 @@ SummaryIn fitIntoRoom(const RankIn& rank) {
     }
     if (steps.size() == count) break;
   }
-  return {rank.row.timing, {rank, std::move(steps), std::min(share - used, kBytesForOneRank)}};
+  const RankSummary& summary = rank.row.timing;
+  const std::size_t omitted = count - steps.size();
+  if (summary.emptyRange && omitted == 0) {
+    steps.push_back({*summary.emptyRange, {summary, std::nullopt, StepDetail::kDuration}});
+  }
+  return {summary, {rank, std::move(steps), omitted, std::min(share - used, kBytesForOneRank)}};
 }
 
 using StreamIn = With<StreamSummary, bool>;  // false for the row of all streams in CSV
@@ -259,8 +272,7 @@ const Table<SummaryIn> kSummary(
      {"host_time", kBreakdown, [](const RankSummary& rank) { return timeOn(false, rank.host); },
       "Null without timed operators. It is the breakdown to show where there is no GPU."},
      {"steps", kStep, [](const SummaryIn& in) { return std::span(in.context.steps); }},
-     {"steps_omitted",
-      [](const SummaryIn& in) { return in.row.steps.size() - in.context.steps.size(); },
+     {"steps_omitted", [](const SummaryIn& in) { return in.context.omittedSteps; },
       "Later steps that a very large report leaves to CSV."},
      {"device_idle", kDeviceIdle, [](const SummaryIn& in) { return in.row.device ? &in : nullptr; },
       "Why no stream was busy; the four parts add up to `device_time.idle_us`. Null without device "

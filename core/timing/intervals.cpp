@@ -20,8 +20,22 @@ Nanos IntervalSet::lengthWithin(Nanos start, Nanos end) const {
   return lengthUntil(end, cursor) - before;
 }
 
+Nanos IntervalSet::lengthOutside(const IntervalSet& other, Nanos start, Nanos end) const {
+  Nanos outside = 0;
+  std::size_t cursor = 0;
+  for (const Part& part : parts_) {
+    const Nanos from = std::max(part.start, start);
+    const Nanos to = std::min(part.end, end);
+    if (from >= to) continue;
+    const Nanos coveredBefore = other.lengthUntil(from, cursor);
+    outside += (to - from) - (other.lengthUntil(to, cursor) - coveredBefore);
+  }
+  return outside;
+}
+
 IntervalSet IntervalSet::unitedWith(const IntervalSet& other) const {
   IntervalSet united;
+  united.parts_.reserve(parts_.size() + other.parts_.size());
   auto theirs = other.parts_.begin();
   for (const Part& part : parts_) {
     for (; theirs != other.parts_.end() && theirs->start < part.start; ++theirs) {

@@ -44,9 +44,7 @@ class IntervalSet {
   // Pass the same cursor for times that never decrease, and each call is a few steps.
   Nanos lengthUntil(Nanos time, std::size_t& cursor) const;
   Nanos lengthWithin(Nanos start, Nanos end) const;
-  Nanos lengthOutside(const IntervalSet& other, Nanos start, Nanos end) const {
-    return unitedWith(other).lengthWithin(start, end) - other.lengthWithin(start, end);
-  }
+  Nanos lengthOutside(const IntervalSet& other, Nanos start, Nanos end) const;
   IntervalSet unitedWith(const IntervalSet& other) const;
 
  private:

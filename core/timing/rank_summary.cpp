@@ -4,10 +4,7 @@
 
 namespace traceweld {
 
-RankSummary summarizeRank(const RankTrace& trace, const TimingOptions& options,
-                          Diagnostics& diagnostics, const std::function<void(RankContext&)>& more) {
-  RankSummary summary;
-  RankContext context(trace, options, summary);
+void summarizeTime(RankContext& context, const Diagnostics& diagnostics) {
   summarizeDeviceTime(context);
   summarizeHostTime(context);
   summarizePhases(context);
@@ -20,10 +17,11 @@ RankSummary summarizeRank(const RankTrace& trace, const TimingOptions& options,
   summarizeMemory(context);
   logCollectives(context);
   summarizeActivity(context);
-  if (more) more(context);
-  summary.costs.names = context.names();
-  summary.costs.sort();
-  return summary;
+}
+
+void finishSummary(RankContext& context) {
+  context.summary.costs.names = context.names.list();
+  context.summary.costs.sort();
 }
 
 }  // namespace traceweld

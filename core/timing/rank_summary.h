@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -182,7 +181,8 @@ struct RankSummary {
   std::optional<Breakdown> device;  // the mean of `devices`
   std::vector<DeviceSummary> devices;
   std::optional<Breakdown> host;
-  std::vector<StepSummary> steps;  // in order; empty if the trace marks none
+  std::vector<StepSummary> steps;         // in order; empty if the trace marks none
+  std::optional<StepSummary> emptyRange;  // as in RankSteps; only its range is filled in
   StepAccount account;
   DeviceWork deviceWork;
   PauseSummary pauses;
@@ -200,9 +200,9 @@ struct RankSummary {
 
 class RankContext;
 
-// `more` is a pass of a later stage, which shares what these have learnt.
-RankSummary summarizeRank(const RankTrace& trace, const TimingOptions& options,
-                          Diagnostics& diagnostics,
-                          const std::function<void(RankContext&)>& more = {});
+// Fills the context's summary, except for what finishSummary() adds.
+void summarizeTime(RankContext& context, const Diagnostics& diagnostics);
+// Lists the names, once later stages have added theirs.
+void finishSummary(RankContext& context);
 
 }  // namespace traceweld

@@ -122,7 +122,11 @@ TEST(Scan, FindsARankThatFollowsTheEvents) {
   std::string device = Recording{.operators = 5000, .operatorPrefix = "nccl:"}.device();
   device.insert(device.rfind('}'), R"(, "distributedInfo": {"rank": 3, "world_size": 4})");
   EXPECT_EQ(scan(device).files.at(0).head.rank, 3);
-  EXPECT_EQ(scan(gzipped(device)).files.at(0).head.worldSize, 4);
+  MemoryFiles files;
+  files.add("packed", gzipped(device));
+  const FoundFile packed = scanAll(files).at(0).files.at(0);
+  EXPECT_TRUE(packed.mayEndWithRank);
+  EXPECT_EQ(readLateFacts(packed, files).worldSize, 4);
 }
 
 TEST(Scan, LooksPastALongPreambleAndPythonFrames) {

@@ -49,10 +49,11 @@ TEST_F(StepsAndPauses, AStepEndsWithItsWorkAndStartsAfterEarlierWork) {
   kernel("earlier", 7, 90, 150, 1);
   launch("a", 110, 7, 150, 400);
   launch("b", 210, 7, 400, 650);
+  launch("c", 310, 7, 650, 700);
   EXPECT_THAT(bounds(), ElementsAre(Pair(150, 400), Pair(400, 650), Pair(650, 900)));
   const RankSteps steps = findSteps(*link().trace);
-  EXPECT_THAT(steps.launchedBy, ElementsAre(kNoStep, 0, 1));
-  EXPECT_THAT(steps.launchedEarlier, ElementsAre(true, false, false));
+  EXPECT_THAT(steps.launchedBy, ElementsAre(kNoStep, 0, 1, 2));
+  EXPECT_THAT(steps.launchedEarlier, ElementsAre(true, false, false, false));
 }
 
 TEST_F(StepsAndPauses, ATraceWithNoMarkIsOneStep) {

@@ -4,6 +4,8 @@
 
 #include "core/model/text.h"
 #include "core/report/report.h"
+#include "tests/support/packing.h"
+#include "tests/support/scanning.h"
 #include "tests/support/traces.h"
 
 namespace traceweld {
@@ -102,6 +104,48 @@ TEST_F(JobTest, ReadsAgainOnlyWhatAChangeAffects) {
   job.addInput(files.inputs.back());
   EXPECT_THAT(finish(job), ElementsAre("late"));
   EXPECT_EQ(job.result().ranks.size(), 4);
+}
+
+TEST_F(JobTest, InflatesATraceForItsRankOnlyOnceThereIsAHostTraceToPair) {
+  // Two containers gave both ranks one pid, and the names say nothing.
+  const auto recording = [](int rank) {
+    return testing::Recording{
+        .rank = rank, .hostStatesRank = true, .operators = 5000, .operatorPrefix = "nccl:"};
+  };
+  for (const int rank : {0, 1}) {
+    testing::Recording silent = recording(rank);
+    silent.rank.reset();
+    std::string device = silent.device();
+    device.insert(device.rfind('}'),
+                  concat(R"(, "distributedInfo": {"rank": )", rank, R"(, "world_size": 16})"));
+    files.add(rank == 0 ? "b" : "a", testing::gzipped(device));
+  }
+  Job job;
+  addInputs(job);
+  const auto inflateForRanks = [&] {
+    int count = 0;
+    TaskRunner runner(files);
+    for (std::vector<Task> tasks = job.takeTasks(); !tasks.empty(); tasks = job.takeTasks()) {
+      for (const Task& task : tasks) {
+        job.complete(task.id, runner.run(task.request));
+        count += task.kind == TaskKind::kTail ? 1 : 0;
+      }
+    }
+    return count;
+  };
+  EXPECT_EQ(inflateForRanks(), 0);
+  EXPECT_EQ(job.result().ranks.at(1).identity.rank, 1);
+
+  for (const int rank : {0, 1}) {
+    files.add(rank == 0 ? "x" : "y", recording(rank).host());
+    job.addInput(files.inputs.back());
+  }
+  EXPECT_EQ(inflateForRanks(), 2);
+  std::vector<std::string> pairs;
+  for (const RankResult& rank : job.result().ranks) {
+    pairs.push_back(concat(rank.files.host.value().name, rank.files.device.value().name));
+  }
+  EXPECT_THAT(pairs, ElementsAre("xb", "ya"));
 }
 
 TEST_F(JobTest, AWorkerThatDiesCostsOnlyItsTask) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/model/text.h"
+#include "core/report/report.h"
 #include "tests/support/jobs.h"
 #include "tests/timing/timing_fixture.h"
 
@@ -215,6 +216,33 @@ TEST(RealCauses, WorkThatWaitsAfterItsLaunchIsNotTheHostsFault) {
         ::testing::AllOf(HasSubstr("already launched"), Not(HasSubstr("waits for the host"))));
     EXPECT_EQ(textOfFinding(result, FindingKind::kDataLoader), "");
   }
+}
+
+// Its ProfilerStep#1 takes 9,288.291 us, and ProfilerStep#2, which holds no event, 49.073 us.
+TEST(RealSteps, TheRangeThatALastStepCallOpensIsNoStep) {
+  TRACEWELD_NEEDS_SHARED();
+  const JobResult result = analyzeSharedPath("traces/device-only/amd-mi250.json.gz");
+  EXPECT_EQ(result.ranks.at(0).timing.account.count, 1);
+  EXPECT_EQ(result.ranks.at(0).timing.account.elapsed, 9'288'291);
+  EXPECT_THAT(reportJson(result),
+              HasSubstr(R"({"step":2,"duration_us":49.073,"elapsed_us":0,"empty":true})"));
+}
+
+TEST(Steps, ALastRangeCountsOnlyIfWorkBeginsInIt) {
+  const auto stepsWith = [](const auto& addToLast) {
+    TraceText trace;
+    trace.range("ProfilerStep#1", 0, 1000).op("aten::mm", 10, 20).kernel("gemm", 15, 900, 400);
+    addToLast(trace.range("ProfilerStep#2", 1010, 500));
+    return summarizeText(trace.json()).timing.account.count;
+  };
+  EXPECT_EQ(stepsWith([](TraceText&) {}), 1);
+  EXPECT_EQ(stepsWith([](TraceText& trace) {
+              trace.op("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 1020, 30)
+                  .slice("cuda_runtime", "cudaDeviceSynchronize", 1100, 210);
+            }),
+            1);
+  EXPECT_EQ(stepsWith([](TraceText& trace) { trace.op("aten::add", 1020, 5); }), 2);
+  EXPECT_EQ(stepsWith([](TraceText& trace) { trace.kernel("replayed", 1020, 1300, 5); }), 2);
 }
 
 TEST(RealCauses, AKernelsFirstLaunchIsNoPause) {

@@ -5,6 +5,7 @@
 
 #include "core/catalog/runs.h"
 #include "core/model/text.h"
+#include "core/timing/rank/context.h"
 #include "tests/support/traces.h"
 
 namespace traceweld::testing {
@@ -66,7 +67,9 @@ namespace {
 RankResult summarize(const RankTrace& trace, const TimingOptions& options) {
   RankResult result;
   result.identity = identify(trace, {});
-  result.timing = summarizeRank(trace, options, result.diagnostics);
+  RankContext context(trace, options, result.timing);
+  summarizeTime(context, result.diagnostics);
+  finishSummary(context);
   return result;
 }
 

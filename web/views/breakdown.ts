@@ -1,5 +1,5 @@
 // The split of a rank's or a step's time, on the GPU or, where there is none, on the host.
-import type { DeviceTime, HostTime, Rank } from "../api/report";
+import type { DeviceTime, HostTime, Rank, Step } from "../api/report";
 import type { Series } from "../widgets/charts";
 import { type Column, microseconds } from "../widgets/columns";
 
@@ -15,6 +15,10 @@ export function inSteps(rank: Rank): Rank {
   const steps = rank.step_time;
   if (!steps) return rank;
   return { ...rank, device_time: steps.device_time, host_time: steps.host_time };
+}
+
+export function takenSteps(rank: Rank): Step[] {
+  return rank.steps.filter(({ empty }) => !empty);
 }
 
 export function sideOf(entries: Timed[]): Side {

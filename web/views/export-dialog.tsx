@@ -7,6 +7,7 @@ import type { ScopeEntry } from "../session/scopes";
 import { formatBytes, plural } from "../widgets/format";
 import { Checkbox, Dialog } from "../widgets/layout";
 import { formatRanges, parseRanges, sortedDistinct } from "../widgets/ranges";
+import { takenSteps } from "./breakdown";
 import { useReport } from "./context";
 import { rankList } from "./names";
 import { RunPicker } from "./scope";
@@ -174,7 +175,7 @@ function canCompress(format: Format): boolean {
 }
 
 function stepsOf(ranks: Rank[]): number[] {
-  return sortedDistinct(ranks.flatMap(({ steps }) => steps.map(({ step }) => step)));
+  return sortedDistinct(ranks.flatMap(takenSteps).map(({ step }) => step));
 }
 
 /** The options, or what is wrong with the choices. */

@@ -5,7 +5,7 @@ import { action, figure, microseconds, Name, word } from "../widgets/columns";
 import { formatMicroseconds, formatNumber, plural, words } from "../widgets/format";
 import { Facts, Section } from "../widgets/layout";
 import { Table } from "../widgets/table";
-import { breakdownColumns, sideOf } from "./breakdown";
+import { breakdownColumns, sideOf, takenSteps } from "./breakdown";
 import { MomentLink, RANK_SECTION } from "./common";
 import { useReport } from "./context";
 import { LinkAccount } from "./link-account";
@@ -45,7 +45,7 @@ function Steps({ rank }: { rank: Rank }) {
       <h3>Steps</h3>
       <Table<Step>
         label="Steps"
-        rows={rank.steps}
+        rows={takenSteps(rank)}
         columns={[
           word("Step", ({ step }) => step),
           microseconds("Elapsed", ({ elapsed_us }) => elapsed_us),

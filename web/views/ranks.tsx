@@ -10,7 +10,7 @@ import { type HeatData, HeatMap } from "../widgets/heat-map";
 import { Section, Select } from "../widgets/layout";
 import { sortedDistinct } from "../widgets/ranges";
 import { Table } from "../widgets/table";
-import { breakdownColumns, breakdownOf, inSteps, type Side, sideOf } from "./breakdown";
+import { breakdownColumns, breakdownOf, inSteps, type Side, sideOf, takenSteps } from "./breakdown";
 import { RANK_SECTION, rankColumn } from "./common";
 import { useReport } from "./context";
 import { LoopTable } from "./loop-table";
@@ -103,10 +103,11 @@ function StepMap({ ranks, side }: { ranks: Rank[]; side: Side }) {
   );
   const measure = measures.find(([name]) => name === wanted) ?? measures[0];
   const data = useMemo((): HeatData => {
-    const steps = sortedDistinct(ranks.flatMap((rank) => rank.steps.map(({ step }) => step)));
+    const taken = ranks.map(takenSteps);
+    const steps = sortedDistinct(taken.flat().map(({ step }) => step));
     const columnOf = new Map(steps.map((step, column) => [step, column]));
-    const cells = ranks.flatMap((rank, row) =>
-      rank.steps.flatMap((step): HeatCell[] => {
+    const cells = taken.flatMap((ofRank, row) =>
+      ofRank.flatMap((step): HeatCell[] => {
         const value = measure?.[1](step, side);
         return value == null ? [] : [{ row, column: columnOf.get(step.step) ?? 0, value }];
       }),

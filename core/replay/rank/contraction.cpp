@@ -112,8 +112,10 @@ std::vector<Weights> listWeights(const MeetingGraph& out, bool hasDevice,
 
 class Contraction {
  public:
-  Contraction(EventGraph& graph, MeetingGraph& out)
-      : graph_(graph), out_(out), sums_(out.columns) {}
+  Contraction(EventGraph& graph, MeetingGraph& out) : graph_(graph), out_(out), sums_(out.columns) {
+    labels_.reserve(2 * graph.nodes.size());
+    labelsEnd_.reserve(graph.nodes.size() + 1);
+  }
 
   // Finds the longest path to each node from each point that leads to it, and notes those that end
   // in a point.
@@ -193,7 +195,7 @@ class Contraction {
     }
   }
 
-  void offer(const Label& label, std::size_t first) {
+  [[gnu::always_inline]] void offer(const Label& label, std::size_t first) {
     for (Label& known : std::span(labels_).subspan(first)) {
       if (known.source != label.source) continue;
       if (label.length > known.length) known = label;
@@ -240,11 +242,22 @@ class Contraction {
 
 }  // namespace
 
-MeetingGraph contractRank(RankContext& context, std::span<const std::string> changes) {
+MeetingGraph ContractedRank::takeWithNamesOf(TraceNames& summaryNames) {
+  std::vector<NameIndex> renamed;
+  renamed.reserve(names.size());
+  for (const std::string& name : names) renamed.push_back(summaryNames.add(name));
+  for (Piece& piece : graph.pieces) {
+    piece.name = renamed[piece.name];
+    piece.op = renamed[piece.op];
+  }
+  return std::move(graph);
+}
+
+ContractedRank contractRank(const RankContext& context, std::span<const std::string> changes) {
   MeetingGraph out;
   out.targets = targetsOf(changes);
   EventGraph graph = buildEventGraph(context, out.targets);
-  if (graph.nodes.empty()) return out;
+  if (graph.nodes.empty()) return {.graph = std::move(out)};
   const std::vector<std::uint32_t> plain = plainPiecesOf(graph.pieces);
   totalPieces(graph, plain);
   out.columns = assignColumns(graph, plain);
@@ -267,7 +280,7 @@ MeetingGraph contractRank(RankContext& context, std::span<const std::string> cha
   for (const Weights& weights : listWeights(out, hasDevice, changes))
     contraction.findPaths(weights);
   contraction.finish();
-  return out;
+  return {std::move(out), std::move(graph.names)};
 }
 
 }  // namespace traceweld

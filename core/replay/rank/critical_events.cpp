@@ -29,10 +29,10 @@ class EventLister {
     }
   }
 
-  std::vector<CriticalEvent> finish() {
+  CriticalEvents finish() {
     stableSort(events_.begin(), events_.end(),
                [](const auto& a, const auto& b) { return a.start < b.start; });
-    return std::move(events_);
+    return {std::move(events_), std::move(graph_.names)};
   }
 
  private:
@@ -80,10 +80,10 @@ CriticalEvents listCriticalEvents(const RankTrace& trace, const TimingOptions& o
                                   std::span<const CriticalStretch> stretches) {
   if (stretches.empty()) return {};
   RankSummary scratch;
-  RankContext context(trace, options, scratch);
+  const RankContext context(trace, options, scratch);
   EventLister lister(buildEventGraph(context, {}));
   for (const CriticalStretch& stretch : stretches) lister.follow(stretch);
-  return {lister.finish(), context.names()};
+  return lister.finish();
 }
 
 }  // namespace traceweld

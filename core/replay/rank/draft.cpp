@@ -37,13 +37,19 @@ Nanos lastHostTime(const DeviceTrace& device) {
 
 }  // namespace
 
-GraphDraft::GraphDraft(RankContext& rankContext, std::span<const std::string> targets)
+GraphDraft::GraphDraft(const RankContext& rankContext, std::span<const std::string> targets)
     : context(rankContext),
       trace(rankContext.trace),
       hasDevice(trace.device.deviceOps.size() > 0),
       steps(rankContext.steps),
       origin(trace.device.firstTime),
+      names_(trace.strings),
       pieces_(graph.pieces) {
+  // Most launches and device events make a node. Growing to that size would copy all three.
+  const std::size_t events = trace.device.deviceOps.size();
+  graph.nodes.reserve((2 * events) + (events / 4));
+  graph.links.reserve((3 * events) + (events / 2));
+  graph.parts.reserve(4 * events);
   stepEdges.push_back(steps.steps.front().hostStart);
   for (const StepBounds& step : steps.steps) {
     stepEdges.push_back(std::max(stepEdges.back(), step.hostEnd));
@@ -100,8 +106,8 @@ std::uint32_t GraphDraft::pieceOf(DeviceOpId deviceOp) {
   return placeOf({.kind = workClass == WorkClass::kCompute ? TimeKind::kCompute : notCompute,
                   .phase = context.phaseOf(op),
                   .onDevice = true,
-                  .name = context.nameOf(name),
-                  .op = isNamed ? context.nameOf(trace.device.ops.name[op]) : 0,
+                  .name = names_.of(name),
+                  .op = isNamed ? names_.of(trace.device.ops.name[op]) : 0,
                   .targets = targetsOf(op) |
                              (name && !kernelTargets_.empty() ? kernelTargets_[name.index()] : 0)});
 }
@@ -110,7 +116,7 @@ std::uint32_t GraphDraft::pieceOf(OpId op, TimeKind kind) {
   const bool isNamed = op && context.roleOf(op) != OpRole::kStep && kind != TimeKind::kPause;
   return placeOf({.kind = kind,
                   .phase = context.phaseOf(op),
-                  .op = isNamed ? context.nameOf(trace.device.ops.name[op]) : 0,
+                  .op = isNamed ? names_.of(trace.device.ops.name[op]) : 0,
                   .targets = hasDevice || kind == TimeKind::kPause ? 0 : targetsOf(op)});
 }
 
@@ -142,10 +148,11 @@ EventGraph GraphDraft::finish() {
     }
     graph.stepEdges.push_back(graph.addNode(time, step, true));
   }
+  graph.names = names_.list();
   return std::move(graph);
 }
 
-EventGraph buildEventGraph(RankContext& context, std::span<const std::string> targets) {
+EventGraph buildEventGraph(const RankContext& context, std::span<const std::string> targets) {
   const DeviceTrace& device = context.trace.device;
   // A longer trace has a damaged time, and sums over it could overflow.
   constexpr Nanos kLongestTrace = 30 * kDay;

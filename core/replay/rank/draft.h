@@ -14,7 +14,7 @@ namespace traceweld {
 // What they share.
 class GraphDraft {
  public:
-  GraphDraft(RankContext& rankContext, std::span<const std::string> targets);
+  GraphDraft(const RankContext& rankContext, std::span<const std::string> targets);
 
   std::uint32_t pieceOf(TimeKind kind, bool onDevice = false);
   std::uint32_t pieceOf(DeviceOpId deviceOp);
@@ -34,7 +34,7 @@ class GraphDraft {
     return (a - origin) / sliceLength == (b - origin) / sliceLength;
   }
 
-  RankContext& context;
+  const RankContext& context;
   const RankTrace& trace;
   const bool hasDevice;
   const RankSteps& steps;
@@ -51,6 +51,7 @@ class GraphDraft {
   }
   std::uint32_t placeOf(const Piece& piece);
 
+  TraceNames names_;
   KeyedRows<Piece> pieces_;
   std::vector<std::uint32_t> opTargets_;      // with those of the operators around each
   std::vector<std::uint32_t> kernelTargets_;  // by name

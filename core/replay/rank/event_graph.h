@@ -35,6 +35,7 @@ struct EventGraph {
   std::vector<Link> links;
   std::vector<PathPart> parts;
   std::vector<Piece> pieces;
+  std::vector<std::string> names;                 // of the pieces
   std::vector<MeetingGraph::Exchange> exchanges;  // with nodes for points, as is the next
   std::vector<NodeIndex> stepEdges;
 
@@ -55,9 +56,17 @@ struct EventGraph {
 };
 
 // Empty for a rank with no timed event.
-EventGraph buildEventGraph(RankContext& context, std::span<const std::string> targets);
+EventGraph buildEventGraph(const RankContext& context, std::span<const std::string> targets);
 
-// `changes` are the user's that need the trace. Names are those of the context's summary.
-MeetingGraph contractRank(RankContext& context, std::span<const std::string> changes);
+// It has names of its own, so that it can be made while the context's summary is being filled.
+struct ContractedRank {
+  MeetingGraph graph;
+  std::vector<std::string> names;
+
+  MeetingGraph takeWithNamesOf(TraceNames& summaryNames);
+};
+
+// `changes` are the user's that need the trace.
+ContractedRank contractRank(const RankContext& context, std::span<const std::string> changes);
 
 }  // namespace traceweld

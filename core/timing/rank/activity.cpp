@@ -86,7 +86,8 @@ class ActivityLog {
       const std::uint32_t step = context_.stepOf(id);
       if (start - ready >= kTurnaround) add(step, ActivityKind::kDeviceGap, 0, start - ready);
       if (context_.classOf(id) == WorkClass::kCommunication) continue;
-      add(step, ActivityKind::kKernel, context_.nameOf(deviceOps.name[id]), deviceOps.duration[id]);
+      add(step, ActivityKind::kKernel, context_.names.of(deviceOps.name[id]),
+          deviceOps.duration[id]);
     }
   }
 
@@ -128,10 +129,10 @@ class ThreadWalker {
     open.end = std::min(open.end, ops.end(op));
     const OpRole role = context_.roleOf(op);
     if (role == OpRole::kOperator) {
-      open.operatorName = context_.nameOf(ops.name[op]);
+      open.operatorName = context_.names.of(ops.name[op]);
       open.frameDepth = thread.frames.size();
     } else if (role == OpRole::kAnnotation) {
-      open.annotationName = context_.nameOf(ops.name[op]);
+      open.annotationName = context_.names.of(ops.name[op]);
     }
     thread.ops.push_back(open);
   }
@@ -139,7 +140,7 @@ class ThreadWalker {
   void enter(FrameId frame) {
     const ThreadSlices<FrameId>& frames = context_.trace.device.frames;
     State& thread = advance(frames.thread[frame], frames.start[frame]);
-    const NameIndex name = context_.nameOf(frames.name[frame]);
+    const NameIndex name = context_.names.of(frames.name[frame]);
     const std::uint32_t row = frames_.placeOf(name);
     FrameCost& cost = context_.summary.costs.frames[row];
     cost.name = name;

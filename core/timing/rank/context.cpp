@@ -63,7 +63,7 @@ RankContext::RankContext(const RankTrace& rankTrace, const TimingOptions& option
       finder(rankTrace, options.collectivePatterns),
       steps(findSteps(rankTrace)),
       pauses(findPauses(rankTrace, steps)),
-      nameIndexes_(rankTrace.strings.size()) {
+      names(rankTrace.strings) {
   listSteps();
   listDevices();
   classifyOps();
@@ -115,6 +115,9 @@ void RankContext::listSteps() {
                              .begin = step.start,
                              .elapsed = step.end - step.start});
   }
+  if (const std::optional<StepBounds>& range = steps.emptyRange) {
+    summary.emptyRange = {.number = range->number, .duration = range->hostEnd - range->hostStart};
+  }
 }
 
 void RankContext::listDevices() {
@@ -143,21 +146,6 @@ void RankContext::listDevices() {
     streamDevices_.push_back(
         static_cast<std::uint32_t>(std::max<std::ptrdiff_t>(after - indexes.begin() - 1, 0)));
   }
-}
-
-NameIndex RankContext::nameOf(StringId text) {
-  if (!text) return 0;
-  NameIndex& index = nameIndexes_[text.index()];
-  if (index != 0) return index;
-  const std::string_view name = trace.strings[text];
-  const bool builtIn = name.starts_with("<built-in") && name.ends_with('>');
-  const std::size_t address = builtIn ? name.rfind(" at 0x") : std::string_view::npos;
-  if (address != std::string_view::npos) {
-    index = names_.add(concat(name.substr(0, address), '>'));
-  } else {
-    index = names_.add(stepNumber(name) ? kAnyStep : name);
-  }
-  return index;
 }
 
 }  // namespace traceweld

@@ -8,6 +8,7 @@
 #include "core/timing/collectives/collective.h"
 #include "core/timing/intervals.h"
 #include "core/timing/keyed_rows.h"
+#include "core/timing/rank/trace_names.h"
 #include "core/timing/rank_summary.h"
 
 namespace traceweld {
@@ -22,10 +23,6 @@ class RankContext {
  public:
   // Also lists the steps and devices in the summary.
   RankContext(const RankTrace& rankTrace, const TimingOptions& options, RankSummary& rankSummary);
-
-  // The summary's name for a text of the trace, without what differs between ranks or steps.
-  NameIndex nameOf(StringId text);
-  std::vector<std::string> names() const { return names_.list(); }
 
   OpRole roleOf(OpId op) const { return opRoles_[op.index()]; }
   Phase phaseOf(OpId op) const { return op ? opPhases_[op.index()] : Phase::kNone; }
@@ -54,14 +51,13 @@ class RankContext {
   CollectiveFinder finder;
   const RankSteps steps;
   const std::vector<Pause> pauses;
+  TraceNames names;
 
  private:
   void classifyOps();
   void listSteps();
   void listDevices();
 
-  NameTable names_;
-  std::vector<NameIndex> nameIndexes_;
   std::vector<OpRole> opRoles_;
   std::vector<Phase> opPhases_;
   std::vector<WorkClass> workClasses_;

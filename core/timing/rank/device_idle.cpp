@@ -191,11 +191,11 @@ void summarizeDeviceIdle(RankContext& context) {
   takeMean(account.idle, std::ssize(reaches), account.device->idle);
   listStreams(trace.device, streams, idle.streams);
   if (const OpId op = idle.longest > 0 ? opDuring(context, idle.longestAt, idle.longest) : OpId()) {
-    idle.longestDuring = context.nameOf(trace.device.ops.name[op]);
+    idle.longestDuring = context.names.of(trace.device.ops.name[op]);
   }
   if (account.longest > 0) {
     account.longestDuring =
-        context.nameOf(placeOfHost(context, account.longestAt, account.longest));
+        context.names.of(placeOfHost(context, account.longestAt, account.longest));
   }
 }
 

@@ -61,7 +61,7 @@ MemoryUse summarizeDevice(RankContext& context, std::span<const MemoryId> ids) {
   }
   use.timeline = thinTimeline(samples, kTimelineSamples);
   if (const OpId op = opAt(context, events[peak])) {
-    use.peakOperator = context.nameOf(context.trace.device.ops.name[op]);
+    use.peakOperator = context.names.of(context.trace.device.ops.name[op]);
   }
   return use;
 }

@@ -54,9 +54,9 @@ std::vector<OperatorCost> tabulateOperators(RankContext& context,
   KeyedRows keyed(rows);
   std::vector<std::uint32_t> rowOf(ops.size(), kNoRow);
   for (const OpId op : ops.ids()) {
-    const NameIndex shapes = byShape ? context.nameOf(ops.inputShapes[op]) : 0;
+    const NameIndex shapes = byShape ? context.names.of(ops.inputShapes[op]) : 0;
     if (byShape && shapes == 0) continue;
-    const NameIndex name = context.nameOf(ops.name[op]);
+    const NameIndex name = context.names.of(ops.name[op]);
     rowOf[op.index()] = keyed.placeOf(pairKey(shapes, name));
     OperatorCost& row = rows[rowOf[op.index()]];
     row.name = name;
@@ -100,7 +100,7 @@ void summarizeKernels(RankContext& context) {
   KeyedRows launches(costs.launches);
   std::vector<std::uint32_t> rowOf(deviceOps.size());
   for (const DeviceOpId id : deviceOps.ids()) {
-    const NameIndex name = context.nameOf(deviceOps.name[id]);
+    const NameIndex name = context.names.of(deviceOps.name[id]);
     const WorkClass workClass = context.classOf(id);
     rowOf[id.index()] = kernels.placeOf(pairKey(static_cast<std::uint32_t>(workClass), name));
     KernelCost& kernel = costs.kernels[rowOf[id.index()]];
@@ -112,7 +112,7 @@ void summarizeKernels(RankContext& context) {
 
     const OpId op = context.trace.links.launchingOp(id);
     if (!op) continue;
-    const NameIndex operatorName = context.nameOf(context.trace.device.ops.name[op]);
+    const NameIndex operatorName = context.names.of(context.trace.device.ops.name[op]);
     LaunchCost& launch = launches[pairKey(operatorName, name)];
     launch.operatorName = operatorName;
     launch.kernelName = name;
