@@ -24,3 +24,7 @@ target_link_options(engine PRIVATE
 # Binaryen would merge a function into its only caller, whatever its size. V8 cannot replace the
 # code of a running function, so it would spend longer on such a giant than the job takes, in vain.
 target_link_options(engine PRIVATE -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40)
+# The report's tables are declared when the module is linked, not whenever one starts. That ends at
+# the first call to JavaScript, so the core's constructors must come before those of the bindings.
+target_link_options(engine PRIVATE -sEVAL_CTORS=1
+  "SHELL:-Wl,--whole-archive $<TARGET_FILE:traceweld_core> -Wl,--no-whole-archive")

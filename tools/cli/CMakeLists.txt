@@ -16,7 +16,7 @@ if(viewer)
 endif()
 file(CONFIGURE OUTPUT viewer_page.inc CONTENT "${viewer_bytes}0\n")
 
-add_executable(traceweld interruptible_files.cpp main.cpp)
+add_executable(traceweld heap.cpp interruptible_files.cpp main.cpp)
 target_include_directories(traceweld SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(traceweld PRIVATE native_platform)
 if(TRACEWELD_STATIC AND NOT APPLE)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/command/command.h"
+#include "tools/cli/heap.h"
 #include "tools/cli/interruptible_files.h"
 #include "tools/cli/machine.h"
 #include "tools/cli/native_platform.h"
@@ -17,6 +18,7 @@ constexpr unsigned char kViewerPage[] = {
 }  // namespace
 
 int main(int argc, char** argv) {
+  traceweld::tuneHeap();
   // A closed pipe or a size limit becomes an error message, and the other outputs are written.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

@@ -1,6 +1,7 @@
 import { startEngine } from "../api/worker/engine.ts";
 import { builtin } from "./builtins.ts";
 import { CommandThreads } from "./command-threads.ts";
+import { tuneCompiler } from "./compiler-flags.ts";
 import { compiledModule, packageFile, type NodeEngine, type Platform } from "./engine.ts";
 import { files, partials } from "./files.ts";
 import { cores, memoryBytes } from "./machine.ts";
@@ -29,6 +30,7 @@ function removingPartialsOnInterrupt(write: () => void, threads: CommandThreads)
 
 /** Runs the core's command, with these words before the process's own, and exits. */
 export async function runCommand(...leadingWords: string[]): Promise<never> {
+  tuneCompiler();
   const engine = await startEngine<NodeEngine>(compiledModule());
   const threads = new CommandThreads();
   const platform: Platform = {
