@@ -8,7 +8,7 @@ import type { LogTruth } from "./generator/nemo-log.ts";
 export interface Report {
   ranks: { link: object }[];
   stragglers: { rank: number | null }[];
-  checkpoints: { max_s: number | null; complete: boolean }[];
+  checkpoint_totals: { saves: number; incomplete_saves: number; duration_s: number }[];
   warnings: { severity: string }[];
 }
 
@@ -23,10 +23,11 @@ export function checkJobReport(report: Report, truth: JobTruth): void {
   assert.deepEqual(errors, []);
 }
 
-export function checkLogReport({ checkpoints }: Report, truth: LogTruth): void {
-  const saves = checkpoints.filter(({ complete }) => complete);
-  assert.equal(saves.length, truth.saves, "the report has the wrong number of saves");
-  const seconds = saves.reduce((sum, save) => sum + (save.max_s ?? NaN), 0);
+export function checkLogReport(report: Report, truth: LogTruth): void {
+  const [totals] = report.checkpoint_totals;
+  assert.equal(totals?.saves, truth.saves, "the report has the wrong number of saves");
+  assert.equal(totals.incomplete_saves, 0, "some saves are incomplete");
+  const seconds = totals.duration_s;
   assert.equal(Math.round(seconds * 1000), truth.statedMilliseconds, "the saves' sum is wrong");
 }
 

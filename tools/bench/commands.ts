@@ -59,8 +59,8 @@ export class Commands {
     });
   }
 
-  analyzeLog(build: BuildName, log: Input<LogTruth>): Contender {
-    return this.contender(`${build} analyze`, log, (folder) => {
+  analyzeLog(build: BuildName, log: Input<LogTruth>, label = `${build} analyze`): Contender {
+    return this.contender(label, log, (folder) => {
       const sample = this.run(
         [...BUILDS[build], "analyze", log.folder, "--report", REPORT],
         folder,

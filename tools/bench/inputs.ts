@@ -69,8 +69,8 @@ export class Inputs {
     );
   }
 
-  log(megabytes: number): Promise<Input<LogTruth>> {
-    const options = { megabytes: megabytes * this.scale, seed: this.seed, gzip: false };
+  log(megabytes: number, oneLine = false): Promise<Input<LogTruth>> {
+    const options = { megabytes: megabytes * this.scale, seed: this.seed, gzip: false, oneLine };
     return this.kept(`log-${options.megabytes}MB`, options, (folder) =>
       generateLog(folder, options),
     );

@@ -225,6 +225,16 @@ async function* log({ inputs, commands }: Context): AsyncGenerator<Comparison> {
   yield { title: `A NeMo log of ${size(input)}`, contenders: [ours, grep], targets };
 }
 
+async function* logLine({ inputs, commands }: Context): AsyncGenerator<Comparison> {
+  const on = async (megabytes: number): Promise<Contender> => {
+    const input = await inputs.log(megabytes, true);
+    return commands.analyzeLog("native", input, size(input));
+  };
+  const [long, short] = [await on(50), await on(5)];
+  const targets = [timeTarget(long, short, 12)];
+  yield { title: "One line of NeMo's save messages", contenders: [long, short], targets };
+}
+
 async function* merge({ inputs, commands }: Context): AsyncGenerator<Comparison> {
   const job = await inputs.job(1, { ranks: 1024 });
   const ours = commands.merge("native", job);
@@ -300,6 +310,7 @@ export const SCENARIOS: Record<string, Scenario> = {
   "pair-cores": { summary: "one rank on two cores against one", comparisons: pairCores },
   ranks: { summary: "16,384 small ranks that list their world group", comparisons: ranks },
   log: { summary: "a 1 GB log, beside grep", comparisons: log },
+  "log-line": { summary: "a log of saves in one line, and ten times that", comparisons: logLine },
   merge: { summary: "merging the shards of 1,024 ranks", comparisons: merge },
   page: { summary: "Chromium from drop to report, beside JSON.parse there", comparisons: page },
   "page-cores": { summary: "8 ranks in Chromium, two cores against one", comparisons: pageCores },

@@ -7,6 +7,8 @@ export interface LogOptions {
   megabytes: number;
   seed: number;
   gzip: boolean;
+  /** Little else but saves, with no line break between them. */
+  oneLine?: boolean;
 }
 
 export interface LogTruth {
@@ -26,7 +28,7 @@ function info(unixMs: number, message: string): string {
   return `[NeMo I ${clock} nemo_logging:393] ${message}\n`;
 }
 
-function* logText({ megabytes, seed }: LogOptions, truth: LogTruth): Generator<string> {
+function* logText({ megabytes, seed, oneLine }: LogOptions, truth: LogTruth): Generator<string> {
   const random = new Random(seed);
   let now = Date.UTC(2025, 8, 16, 20, 7, 54);
   let step = 0;
@@ -69,11 +71,12 @@ function* logText({ megabytes, seed }: LogOptions, truth: LogTruth): Generator<s
   for (let bytes = 0; bytes < megabytes * 1e6;) {
     let text = bytes === 0 ? info(now, "Experiments will be logged at /results/gpt") : "";
     do text += train();
-    while (step % STEPS_PER_SAVE !== 0);
-    for (let batch = 1; batch <= 32; batch++) text += `Validation: iteration ${batch}/32\n`;
+    while (!oneLine && step % STEPS_PER_SAVE !== 0);
+    const batches = oneLine ? 0 : 32;
+    for (let batch = 1; batch <= batches; batch++) text += `Validation: iteration ${batch}/32\n`;
     text += save();
     bytes += text.length;
-    yield text;
+    yield oneLine ? text.replaceAll("\n", " ") : text;
   }
 }
 
