@@ -184,6 +184,25 @@ test("in an iframe, a large download goes through the disk, which is cleaned", a
   await expect.poll(spooled).toBe(0);
 });
 
+test("a large download that the site's storage has no room for is whole", async ({
+  page,
+  site,
+}) => {
+  const pair = await largePair();
+  await page.goto(site.origin);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Storage.overrideQuotaForOrigin", { origin: site.origin, quotaSize: 5e6 });
+  await choose(page, pair);
+  const { bytes } = await download(page, button(page, "Download linked trace"));
+  expect(bytes.equals(linkedByCommand(pair))).toBe(true);
+  const left = () =>
+    page.evaluate(async () => {
+      const root = await navigator.storage.getDirectory();
+      return Array.fromAsync((await root.getDirectoryHandle("traceweld-downloads")).keys());
+    });
+  await expect.poll(left).toEqual([]);
+});
+
 test.describe("Open in Perfetto", () => {
   const SILENT = "<title>Perfetto</title>";
   const LISTENING = `<script>

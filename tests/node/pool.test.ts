@@ -23,8 +23,8 @@ function poolOf(limits) {
     },
   };
   const pool = new Pool(() => new Connection(runtime, null), limits);
-  const submit = (name, memoryBytes = 1, isWorthSplitting = false) =>
-    pool.run({ request: name, memoryBytes, isWorthSplitting }, new Map(), {
+  const submit = (name, memoryBytes = 1, isWorthSplitting = false, sources = new Map()) =>
+    pool.run({ request: name, memoryBytes, isWorthSplitting }, sources, {
       onStart() {},
       onRead() {},
     });
@@ -56,6 +56,25 @@ test("a large pair is split only where a core would idle", async () => {
     ["readHost", "readDevice", "runTask"],
   );
   assert.equal(running[2].payload.host, "a");
+});
+
+test("small files are read a few tasks ahead, and the rest by their worker", async () => {
+  const { submit, begun, running } = poolOf({ workers: 3, memoryBytes: 100 });
+  let reads = 0;
+  const submitBlob = (name, size, read) => {
+    const blob = { size, arrayBuffer: async () => (reads++, read()) };
+    submit(name, 1, false, new Map([[7, { kind: "blob", blob }]]));
+  };
+  const twoBytes = () => Uint8Array.of(4, 2).buffer;
+  submitBlob("a", 2, twoBytes);
+  submitBlob("b", 1e9, twoBytes);
+  submitBlob("c", 2, () => Promise.reject(new Error("gone")));
+  for (let more = 0; more < 100; more++) submitBlob("d", 2, twoBytes);
+  await begun();
+  const sourceOf = (wanted) => running.find(({ name }) => name === wanted).payload.sources.get(7);
+  assert.deepEqual(sourceOf("a").bytes, Uint8Array.of(4, 2));
+  assert.deepEqual([sourceOf("b").kind, sourceOf("c").kind], ["blob", "blob"]);
+  assert.ok(reads > 2 && reads < 50, `${reads} reads`);
 });
 
 test("memory bounds the pool, and a task over the budget runs alone", async () => {

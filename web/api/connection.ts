@@ -39,11 +39,15 @@ export class Connection {
     this.call("start", module).catch((error: Error) => this.close(error));
   }
 
-  call<Name extends keyof Calls>(name: Name, payload: Payload<Name>): Promise<Result<Name>> {
+  call<Name extends keyof Calls>(
+    name: Name,
+    payload: Payload<Name>,
+    transfer: ArrayBuffer[] = [],
+  ): Promise<Result<Name>> {
     return new Promise<unknown>((resolve, reject) => {
       if (this.#end) throw this.#end;
       const id = this.#nextId++;
-      this.#worker.post({ id, name, payload } as Request);
+      this.#worker.post({ id, name, payload } as Request, transfer);
       this.#pending.set(id, { resolve, reject });
       this.#worker.setBusy?.(true);
     }) as Promise<Result<Name>>;

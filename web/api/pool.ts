@@ -1,8 +1,11 @@
 import type { Connection } from "./connection.ts";
 import type { Bytes, Done, Sources, Task, TaskOutcome, Work } from "./protocol.ts";
+import { buffersOf, readAhead } from "./read-ahead.ts";
 
 /** WebAssembly memory never shrinks, so a worker that has grown past this is not kept. */
 export const LARGEST_IDLE_HEAP = 128 * 2 ** 20;
+
+const TASKS_AHEAD = 16;
 
 export interface PoolLimits {
   workers: number;
@@ -16,6 +19,7 @@ export interface TaskWatcher {
 
 interface Waiting {
   memoryBytes: number;
+  prepare: () => unknown;
   admit: () => void;
 }
 
@@ -42,12 +46,15 @@ export class Pool {
 
   /** Never rejects: a worker that dies costs only its task. */
   async run(task: Task, sources: Sources, watcher: TaskWatcher): Promise<TaskOutcome> {
+    let prepared: Promise<Sources> | undefined;
+    const prepare = () => (prepared ??= readAhead(sources));
     await new Promise<void>((admit) => {
-      this.#waiting.push({ memoryBytes: task.memoryBytes, admit });
+      this.#waiting.push({ memoryBytes: task.memoryBytes, prepare, admit });
       this.#admitWaiting();
     });
     try {
-      return this.#closed ? { kind: "cancelled" } : await this.#runNow(task, sources, watcher);
+      const ready = this.#closed ? sources : await prepare();
+      return this.#closed ? { kind: "cancelled" } : await this.#runNow(task, ready, watcher);
     } finally {
       this.#running--;
       this.#reservedBytes -= task.memoryBytes;
@@ -66,7 +73,9 @@ export class Pool {
     try {
       watcher.onStart();
       const result = await this.#onWorker(watcher, async (worker) => {
-        if (!task.isWorthSplitting || !this.#hasSpareCore()) return worker.call("runTask", work);
+        if (!task.isWorthSplitting || !this.#hasSpareCore()) {
+          return worker.call("runTask", work, buffersOf(sources));
+        }
         const [host] = await Promise.all([
           this.#readHost(work, watcher),
           worker.call("readDevice", work),
@@ -125,6 +134,8 @@ export class Pool {
       this.#reservedBytes += next.memoryBytes;
       next.admit();
     }
+    if (this.#closed) return;
+    for (const { prepare } of this.#waiting.slice(0, TASKS_AHEAD)) prepare();
   }
 
   #hasRoomFor({ memoryBytes }: Waiting): boolean {

@@ -7,7 +7,7 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 /** How a worker reaches an input. */
 export type Source =
   | { kind: "blob"; blob: Blob }
-  | { kind: "bytes"; bytes: Uint8Array }
+  | { kind: "bytes"; bytes: Uint8Array; isForOneTask?: boolean }
   | { kind: "path"; path: Uint8Array; size: number; modified: string };
 
 /** By the inputs' numbers. */

@@ -2,7 +2,7 @@ import type { Request, Response, Source } from "./protocol.ts";
 import type { NamedData } from "./types.ts";
 
 export interface WorkerHandle {
-  post(request: Request): void;
+  post(request: Request, transfer: ArrayBuffer[]): void;
   terminate(): void;
   /** Whether the worker should keep a Node process alive. */
   setBusy?(busy: boolean): void;

@@ -2,22 +2,11 @@
 import fs from "node:fs";
 import { parentPort } from "node:worker_threads";
 import type { Listing, Source } from "../api/protocol.ts";
+import { bytesReader } from "../api/worker/bytes-reader.ts";
 import { messageOf, type Reader, type ReadFailure } from "../api/worker/engine.ts";
 import { serve } from "../api/worker/serve.ts";
 import type { NodeEngine } from "./engine.ts";
 import { files } from "./files.ts";
-
-function bytesReader(bytes: Uint8Array): Reader {
-  return {
-    size: bytes.length,
-    read(offset, buffer) {
-      const part = bytes.subarray(offset, offset + buffer.length);
-      buffer.set(part);
-      return part.length;
-    },
-    close: () => undefined,
-  };
-}
 
 function readFully(file: number, offset: number, buffer: Uint8Array): number | ReadFailure {
   try {

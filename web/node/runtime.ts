@@ -13,7 +13,7 @@ export const nodeRuntime: Runtime = {
     worker.on("error", onDeath);
     worker.on("exit", (code) => onDeath(new Error(`The worker exited with status ${code}.`)));
     return {
-      post: (request) => worker.postMessage(request),
+      post: (request, transfer) => worker.postMessage(request, transfer),
       terminate: () => void worker.terminate(),
       setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
     };

@@ -1,18 +1,17 @@
 // A download is handed to the browser as a finished Blob. A large one is spooled to the origin's
 // private file system first, so that it is never held in memory.
 import type { Bytes } from "../api/protocol";
+import { WriteError, writeFile } from "./file-writer";
 
 const FOLDER = "traceweld-downloads";
 const IN_MEMORY_BYTES = 32 * 2 ** 20;
-/** Each write is a round trip to the browser's own process, which opens the file anew. */
-const WRITE_BYTES = 4 * 2 ** 20;
 
 export interface Spooled {
   blob: Blob;
   release: () => void;
 }
 
-/** `open` is called again if the private file system turns out to be full. */
+/** `open` is called again if the private file system turns out to be full or closed. */
 export async function spool(
   open: () => ReadableStream<Bytes>,
   estimatedBytes: number,
@@ -22,7 +21,8 @@ export async function spool(
     try {
       return await spoolToFile(open, folder);
     } catch (error) {
-      if (!(error instanceof DOMException && error.name === "QuotaExceededError")) throw error;
+      const isFull = error instanceof DOMException && error.name === "QuotaExceededError";
+      if (!isFull && !(error instanceof WriteError)) throw error;
     }
   }
   // Browsers page a large Blob to disk, within limits of their own.
@@ -44,7 +44,6 @@ export async function sweepSpool(): Promise<void> {
 
 /** Null where there is no such storage: on plain HTTP, on file://, in some private windows. */
 async function openFolder(options: { create: boolean }) {
-  if (!("FileSystemWritableFileStream" in globalThis)) return null;
   try {
     return await (await navigator.storage.getDirectory()).getDirectoryHandle(FOLDER, options);
   } catch {
@@ -60,31 +59,12 @@ async function spoolToFile(open: () => ReadableStream<Bytes>, folder: FileSystem
   const release = () => void remove(folder, name).then(unlock);
   try {
     const handle = await folder.getFileHandle(name, { create: true });
-    await open()
-      .pipeThrough(inLargePieces())
-      .pipeTo(await handle.createWritable());
+    await writeFile(handle, open());
     return { blob: await handle.getFile(), release };
   } catch (error) {
     release();
     throw error;
   }
-}
-
-function inLargePieces(): TransformStream<Bytes, Bytes> {
-  let piece = new Uint8Array(WRITE_BYTES);
-  let filled = 0;
-  return new TransformStream({
-    transform(chunk, output) {
-      if (filled + chunk.length > piece.length) {
-        output.enqueue(piece.subarray(0, filled));
-        piece = new Uint8Array(Math.max(WRITE_BYTES, chunk.length));
-        filled = 0;
-      }
-      piece.set(chunk, filled);
-      filled += chunk.length;
-    },
-    flush: (output) => output.enqueue(piece.subarray(0, filled)),
-  });
 }
 
 async function remove(folder: FileSystemDirectoryHandle, name: string): Promise<void> {

@@ -87,7 +87,9 @@ export class BlobReader implements Reader {
     if (!isSequential) this.#sequenceStart = start;
     const ahead = Math.min(start - this.#sequenceStart, LARGEST_SLICE);
     try {
-      const part = this.#blob.slice(start, Math.max(end, start + ahead, start + SMALLEST_SLICE));
+      const until = Math.max(end, start + ahead, start + SMALLEST_SLICE);
+      // Making a slice is a round trip too.
+      const part = start === 0 && until >= this.size ? this.#blob : this.#blob.slice(start, until);
       this.#slice = new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
       this.#sliceStart = start;
       return this.#slice.length > 0 ? undefined : { changed: true, reason: "it became shorter" };

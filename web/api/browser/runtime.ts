@@ -60,7 +60,10 @@ export const browserRuntime: Runtime = {
       const hint = "A worker could not start. The page's policy must allow worker-src blob:.";
       onDeath(new Error(event.message || hint));
     };
-    return { post: (request) => worker.postMessage(request), terminate: () => worker.terminate() };
+    return {
+      post: (request, transfer) => worker.postMessage(request, transfer),
+      terminate: () => worker.terminate(),
+    };
   },
 
   share(data) {
