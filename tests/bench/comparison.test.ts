@@ -57,8 +57,8 @@ test("a wrong report is refused", () => {
     steps: 1,
     link,
   };
-  const checkpoints = [{ max_s: 1.5, complete: true }];
-  const right: Report = { ranks: [{ link }], stragglers: [], checkpoints, warnings: [] };
+  const checkpoint_totals = [{ saves: 1, incomplete_saves: 0, duration_s: 1.5 }];
+  const right: Report = { ranks: [{ link }], stragglers: [], checkpoint_totals, warnings: [] };
   checkJobReport(right, truth);
   for (const wrong of [
     { ranks: [] },
