@@ -118,7 +118,7 @@ SideRank readRank(const Saved& saved, bool asFirstRelease, StepSums& sums) {
     sums[0].ranks += 1;
   } else {
     std::span<const Saved> steps = saved["steps"].items();
-    if (!steps.empty() && steps.back()["empty"].isTrue()) steps = steps.first(steps.size() - 1);
+    if (!steps.empty() && steps.back()["leftover"].isTrue()) steps = steps.first(steps.size() - 1);
     rank.steps = std::max(static_cast<double>(steps.size()) + saved["steps_omitted"].orZero(), 1.0);
     double own = 0;
     bool knowsWaits = !steps.empty();

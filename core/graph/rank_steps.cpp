@@ -95,32 +95,58 @@ class StepRanges {
   StringId firstOptimizer_;
 };
 
-// When the last operator or launch up to that time began. A loader that finds its end is no work.
-Nanos lastWorkUntil(const RankTrace& trace, Nanos end) {
+struct EventCounts {
+  std::size_t onHost = 0;
+  std::size_t onDevice = 0;
+};
+
+// By the step in which they begin or are launched. A loader runs once more to find its end.
+std::vector<EventCounts> countEvents(const RankTrace& trace, const RankSteps& found) {
   const DeviceTrace& device = trace.device;
-  Nanos last = -kMaxTime;
-  for (std::size_t place = trace.links.opsByStart.size(); place-- > 0 && last == -kMaxTime;) {
-    const OpId op = trace.links.opsByStart[place];
-    if (device.ops.start[op] > end || device.ops.kind[op] == OpKind::kAnnotation) continue;
+  std::vector<EventCounts> counts(found.steps.size());
+  Nanos loadingUntil = -kMaxTime;
+  for (const OpId op : trace.links.opsByStart) {
     const std::string_view name = trace.strings[device.ops.name[op]];
-    if (!stepNumber(name) && !isDataLoader(name)) last = device.ops.start[op];
+    if (isDataLoader(name)) loadingUntil = std::max(loadingUntil, device.ops.end(op));
+    const bool isLoading =
+        device.ops.start[op] <= loadingUntil && device.ops.thread[op] == found.thread;
+    const std::uint32_t step = found.stepAt(device.ops.start[op]);
+    if (step == kNoStep || isLoading || name.starts_with(kStepPrefix)) continue;
+    ++counts[step].onHost;
   }
   for (const DeviceOpId op : device.deviceOps.ids()) {
     const CallId call = trace.links.launchCall[op];
-    const Nanos launch = call ? device.calls.start[call] : device.deviceOps.start[op];
-    if (launch <= end) last = std::max(last, launch);
+    const std::uint32_t step =
+        found.stepAt(call ? device.calls.start[call] : device.deviceOps.start[op]);
+    if (step != kNoStep) ++counts[step].onDevice;
   }
-  return last;
+  return counts;
 }
 
-void setEmptyRangeAside(const RankTrace& trace, RankSteps& found) {
-  std::vector<StepBounds>& steps = found.steps;
-  if (found.source != StepSource::kProfiler || steps.size() < 2) return;
-  const Nanos lastWork = lastWorkUntil(trace, steps.back().hostEnd);
-  const StepBounds& before = steps[steps.size() - 2];
-  if (lastWork < before.hostStart || lastWork >= before.hostEnd) return;
-  found.emptyRange = steps.back();
-  steps.pop_back();
+bool endsInTraining(const RankTrace& trace, const StepBounds& last) {
+  const Ops& ops = trace.device.ops;
+  for (std::size_t place = trace.links.opsByStart.size(); place-- > 0;) {
+    const OpId op = trace.links.opsByStart[place];
+    if (ops.start[op] < last.hostStart) break;
+    const std::string_view name = trace.strings[ops.name[op]];
+    if (isBackwardFunction(name) || isOptimizerStep(name)) return true;
+  }
+  return false;
+}
+
+bool endsInLeftover(const RankTrace& trace, const RankSteps& found) {
+  constexpr std::size_t kFewerBy = 8;
+  if (found.source != StepSource::kProfiler || found.steps.size() < 2) return false;
+  if (endsInTraining(trace, found.steps.back())) return false;
+  std::vector<EventCounts> counts = countEvents(trace, found);
+  const EventCounts last = counts.back();
+  counts.pop_back();
+  // One step alone does not tell what is usual: it may have compiled the model.
+  if (counts.size() == 1 && last.onHost + last.onDevice > 0) return false;
+  return std::all_of(counts.begin(), counts.end(), [&](const EventCounts& step) {
+    return step.onHost + step.onDevice > 0 && last.onHost * kFewerBy <= step.onHost &&
+           last.onDevice * kFewerBy <= step.onDevice;
+  });
 }
 
 ThreadId busiestThread(const RankTrace& trace) {
@@ -194,7 +220,10 @@ RankSteps findSteps(const RankTrace& trace) {
   if (device.ops.size() + device.calls.size() + device.deviceOps.size() + device.frames.size() == 0)
     return {};
   RankSteps found = StepRanges(trace).best();
-  setEmptyRangeAside(trace, found);
+  if (endsInLeftover(trace, found)) {
+    found.leftover = found.steps.back();
+    found.steps.pop_back();
+  }
   if (found.steps.empty()) {
     found.thread = busiestThread(trace);
     found.steps.push_back({.hostStart = device.firstTime, .hostEnd = device.lastTime});

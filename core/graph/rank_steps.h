@@ -30,8 +30,8 @@ struct RankSteps {
   StepSource source = StepSource::kNone;
   ThreadId thread;                // of the loop; none if the trace has no operators
   std::vector<StepBounds> steps;  // in order. With no source, the whole trace is the only one.
-  // A last profiler.step() opens a range in which nothing runs. That is no step.
-  std::optional<StepBounds> emptyRange;
+  // A last profiler.step() opens a range for the little that follows the loop. That is no step.
+  std::optional<StepBounds> leftover;
   // By the index of a DeviceOpId: a place in `steps`, or kNoStep.
   std::vector<std::uint32_t> launchedBy;
   std::vector<bool> launchedEarlier;  // before the recording or its first step
@@ -39,6 +39,7 @@ struct RankSteps {
   // The place of the step that the host was in, or kNoStep before the first and after the last.
   // The time between two ranges is the later step's.
   std::uint32_t stepAt(Nanos hostTime) const;
+  bool isLeftOver(Nanos hostTime) const { return leftover && hostTime >= leftover->hostStart; }
   std::uint32_t stepOf(DeviceOpId deviceOp) const { return launchedBy[deviceOp.index()]; }
 };
 

@@ -71,8 +71,8 @@ StepIn stepIn(const RankIn& rank, std::size_t index, StepDetail detail) {
 constexpr auto kIsBrokenDown = [](const StepIn& in) {
   return in.context.detail != StepDetail::kDuration;
 };
-constexpr auto kIsEmptyRange = [](const StepIn& in) {
-  const std::optional<StepSummary>& range = in.context.summary.emptyRange;
+constexpr auto kIsLeftover = [](const StepIn& in) {
+  const std::optional<StepSummary>& range = in.context.summary.leftover;
   return range && &in.row == &*range;
 };
 constexpr auto kIsFull = [](const StepIn& in) { return in.context.detail == StepDetail::kFull; };
@@ -84,9 +84,10 @@ const Table<StepIn> kStep(
      {"elapsed_us", &StepSummary::elapsed,
       "From the end of the step before until its range and all the work that it launched have "
       "ended."},
-     StepField("empty", kIsEmptyRange,
-               "Marks a last range in which nothing ran. It enters no other figure.")
-         .when(kIsEmptyRange),
+     StepField("leftover", kIsLeftover,
+               "Marks a last range that holds only what followed the loop, and is no step.")
+         .jsonOnly()
+         .when(kIsLeftover),
      StepField("start_us", &StepSummary::start,
                "This and the fields below are absent where a large report leaves them to CSV, last "
                "first.")
@@ -140,8 +141,8 @@ SummaryIn fitIntoRoom(const RankIn& rank) {
   }
   const RankSummary& summary = rank.row.timing;
   const std::size_t omitted = count - steps.size();
-  if (summary.emptyRange && omitted == 0) {
-    steps.push_back({*summary.emptyRange, {summary, std::nullopt, StepDetail::kDuration}});
+  if (summary.leftover && omitted == 0) {
+    steps.push_back({*summary.leftover, {summary, std::nullopt, StepDetail::kDuration}});
   }
   return {summary, {rank, std::move(steps), omitted, std::min(share - used, kBytesForOneRank)}};
 }

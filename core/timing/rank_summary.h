@@ -181,8 +181,8 @@ struct RankSummary {
   std::optional<Breakdown> device;  // the mean of `devices`
   std::vector<DeviceSummary> devices;
   std::optional<Breakdown> host;
-  std::vector<StepSummary> steps;         // in order; empty if the trace marks none
-  std::optional<StepSummary> emptyRange;  // as in RankSteps; only its range is filled in
+  std::vector<StepSummary> steps;       // in order; empty if the trace marks none
+  std::optional<StepSummary> leftover;  // as in RankSteps; only its range is filled in
   StepAccount account;
   DeviceWork deviceWork;
   PauseSummary pauses;

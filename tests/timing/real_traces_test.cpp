@@ -26,12 +26,12 @@ TEST(RealTraces, DeviceTimeAndStepsAreExact) {
       steps[std::string(step)] = nanos(duration);
     std::map<std::string, Nanos> found;
     for (const StepSummary& step : summary.steps) found[concat(step.number)] = step.duration;
-    if (const auto& range = summary.emptyRange) found[concat(range->number)] = range->duration;
+    if (const auto& range = summary.leftover) found[concat(range->number)] = range->duration;
     // The file lists only the profiler's own.
     const bool byProfiler = summary.account.source == StepSource::kProfiler;
     if (!byProfiler) found.clear();
     EXPECT_EQ(found, steps);
-    EXPECT_EQ(byProfiler ? summary.steps.size() + (summary.emptyRange ? 1 : 0) : 0, steps.size());
+    EXPECT_EQ(byProfiler ? summary.steps.size() + (summary.leftover ? 1 : 0) : 0, steps.size());
 
     const simdjson::dom::element time = expected["device_time"];
     ASSERT_EQ(summary.device.has_value(), !time.is_null());

@@ -225,24 +225,50 @@ TEST(RealSteps, TheRangeThatALastStepCallOpensIsNoStep) {
   EXPECT_EQ(result.ranks.at(0).timing.account.count, 1);
   EXPECT_EQ(result.ranks.at(0).timing.account.elapsed, 9'288'291);
   EXPECT_THAT(reportJson(result),
-              HasSubstr(R"({"step":2,"duration_us":49.073,"elapsed_us":0,"empty":true})"));
+              HasSubstr(R"({"step":2,"duration_us":49.073,"elapsed_us":0,"leftover":true})"));
 }
 
-TEST(Steps, ALastRangeCountsOnlyIfWorkBeginsInIt) {
-  const auto stepsWith = [](const auto& addToLast) {
-    TraceText trace;
-    trace.range("ProfilerStep#1", 0, 1000).op("aten::mm", 10, 20).kernel("gemm", 15, 900, 400);
-    addToLast(trace.range("ProfilerStep#2", 1010, 500));
-    return summarizeText(trace.json()).timing.account.count;
+// Steps of 16 operators and 16 kernels, and one more range.
+template <class Fill>
+RankSummary withLastRange(int steps, const Fill& fill) {
+  TraceText trace;
+  for (int step = 0; step < steps; ++step) {
+    const double start = 1000.0 * (step - steps) + 10'000;
+    trace.range(concat("ProfilerStep#", step), start, 990);
+    for (int i = 0; i < 16; ++i) {
+      const double at = start + (50.0 * i) + 10;
+      trace.op("aten::mm", at, 20).kernel("gemm", at + 5, at + 20, 30);
+    }
+  }
+  fill(trace.range(concat("ProfilerStep#", steps), 10'000, 900));
+  return summarizeText(trace.json()).timing;
+}
+
+void findEndOfData(TraceText& trace) {
+  trace.op("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 10'020, 300);
+  for (int i = 0; i < 8; ++i) trace.op("aten::randperm", 10'030 + (20.0 * i), 10);
+  trace.slice("cuda_runtime", "cudaDeviceSynchronize", 10'400, 210);
+}
+
+TEST(Steps, ALastRangeWithLittleInItIsNoStep) {
+  const auto readLoss = [](TraceText& trace) {
+    trace.op("aten::item", 10'020, 50).kernel("Memcpy DtoH", 10'030, 10'040, 2);
   };
-  EXPECT_EQ(stepsWith([](TraceText&) {}), 1);
-  EXPECT_EQ(stepsWith([](TraceText& trace) {
-              trace.op("enumerate(DataLoader)#_SingleProcessDataLoaderIter.__next__", 1020, 30)
-                  .slice("cuda_runtime", "cudaDeviceSynchronize", 1100, 210);
-            }),
-            1);
-  EXPECT_EQ(stepsWith([](TraceText& trace) { trace.op("aten::add", 1020, 5); }), 2);
-  EXPECT_EQ(stepsWith([](TraceText& trace) { trace.kernel("replayed", 1020, 1300, 5); }), 2);
+  EXPECT_EQ(withLastRange(2, readLoss).account.count, 2);
+  EXPECT_EQ(withLastRange(1, readLoss).account.count, 2);
+  const RankSummary summary = withLastRange(1, findEndOfData);
+  EXPECT_EQ(summary.account.count, 1);
+  EXPECT_EQ(summary.phases.times[static_cast<std::size_t>(Phase::kDataLoader)].host, 0);
+  EXPECT_EQ(summary.costs.operators.size(), 2);
+}
+
+TEST(Steps, ALastRangeThatReplaysAGraphOrTrainsIsAStep) {
+  const auto replay = [](TraceText& trace) {
+    for (int i = 0; i < 16; ++i) trace.kernel("gemm", 10'010 + i, 10'050 + (40.0 * i), 30);
+  };
+  const auto train = [](TraceText& trace) { trace.range("Optimizer.step#SGD.step", 10'020, 50); };
+  EXPECT_EQ(withLastRange(2, replay).account.count, 3);
+  EXPECT_EQ(withLastRange(2, train).account.count, 3);
 }
 
 TEST(RealCauses, AKernelsFirstLaunchIsNoPause) {

@@ -18,7 +18,7 @@ export function inSteps(rank: Rank): Rank {
 }
 
 export function takenSteps(rank: Rank): Step[] {
-  return rank.steps.filter(({ empty }) => !empty);
+  return rank.steps.filter(({ leftover }) => !leftover);
 }
 
 export function sideOf(entries: Timed[]): Side {

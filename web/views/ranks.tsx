@@ -77,7 +77,7 @@ export function RanksView() {
               rankColumn,
               figure(
                 "Steps",
-                ({ steps, steps_omitted }) => steps.length + (steps_omitted ?? 0) || null,
+                (rank) => takenSteps(rank).length + (rank.steps_omitted ?? 0) || null,
               ),
               microseconds("Span", (rank) => rank[side]?.span_us),
               ...breakdownColumns<Rank>(side),

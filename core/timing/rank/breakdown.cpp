@@ -52,6 +52,7 @@ void summarizeHostPhases(RankContext& context) {
   // Each set holds its phase and those that win over it, so differences count no time twice.
   std::array<IntervalSet, kPhaseCount> upTo;
   for (const OpId op : context.trace.links.opsByStart) {
+    if (context.steps.isLeftOver(ops.start[op])) break;
     const Phase phase = context.phaseOf(op);
     if (phase == context.phaseOf(context.trace.links.opParent[op])) continue;
     for (auto i = static_cast<std::size_t>(phase); i < kPhaseCount; ++i) {

@@ -115,8 +115,8 @@ void RankContext::listSteps() {
                              .begin = step.start,
                              .elapsed = step.end - step.start});
   }
-  if (const std::optional<StepBounds>& range = steps.emptyRange) {
-    summary.emptyRange = {.number = range->number, .duration = range->hostEnd - range->hostStart};
+  if (const std::optional<StepBounds>& range = steps.leftover) {
+    summary.leftover = {.number = range->number, .duration = range->hostEnd - range->hostStart};
   }
 }
 

@@ -54,6 +54,7 @@ std::vector<OperatorCost> tabulateOperators(RankContext& context,
   KeyedRows keyed(rows);
   std::vector<std::uint32_t> rowOf(ops.size(), kNoRow);
   for (const OpId op : ops.ids()) {
+    if (context.steps.isLeftOver(ops.start[op])) continue;
     const NameIndex shapes = byShape ? context.names.of(ops.inputShapes[op]) : 0;
     if (byShape && shapes == 0) continue;
     const NameIndex name = context.names.of(ops.name[op]);

@@ -97,7 +97,7 @@ export class BlobReader implements Reader {
       // Browsers give this one error for a file that was written to after it was picked.
       const name = error instanceof DOMException ? error.name : "";
       if (name === "NotReadableError") return { changed: true, reason: "" };
-      const reason = name === "NotFoundError" ? "it was deleted or moved" : messageOf(error);
+      const reason = name === "NotFoundError" ? "It was deleted or moved." : messageOf(error);
       return { changed: false, reason };
     }
   }

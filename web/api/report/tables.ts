@@ -657,8 +657,8 @@ export interface Step {
   duration_us: number;
   /** From the end of the step before until its range and all the work that it launched have ended. */
   elapsed_us: number;
-  /** Marks a last range in which nothing ran. It enters no other figure. */
-  empty?: boolean;
+  /** Marks a last range that holds only what followed the loop, and is no step. */
+  leftover?: boolean;
   /** This and the fields below are absent where a large report leaves them to CSV, last first. */
   start_us?: number;
   /** The time in which it waited for other ranks in matched collectives; null if none of the rank's is matched. */
