@@ -150,6 +150,7 @@ TEST(StepAccount, ASlowStepSaysThatItHoldsASave) {
   TraceText trace;
   trace.range("ProfilerStep#1", 0, 100).range("ProfilerStep#2", 100, 900);
   trace.range("ProfilerStep#3", 1000, 100).range("save_checkpoint", 150, 800).op("aten::mm", 1, 50);
+  trace.op("aten::mm", 1001, 50);
   MemoryFiles files;
   files.add("trace.json", trace.json());
   EXPECT_THAT(textOfFinding(analyzeAll(files), FindingKind::kSlowStep),
