@@ -8,7 +8,7 @@ import type { LogTruth } from "./generator/nemo-log.ts";
 export interface Report {
   ranks: { link: object }[];
   stragglers: { rank: number | null }[];
-  checkpoint_totals: { saves: number; incomplete_saves: number; duration_s: number }[];
+  checkpoint_totals: { saves: number; incomplete_saves: number; duration_s: number | null }[];
   warnings: { severity: string }[];
 }
 
@@ -27,7 +27,7 @@ export function checkLogReport(report: Report, truth: LogTruth): void {
   const [totals] = report.checkpoint_totals;
   assert.equal(totals?.saves, truth.saves, "the report has the wrong number of saves");
   assert.equal(totals.incomplete_saves, 0, "some saves are incomplete");
-  const seconds = totals.duration_s;
+  const seconds = totals.duration_s ?? NaN;
   assert.equal(Math.round(seconds * 1000), truth.statedMilliseconds, "the saves' sum is wrong");
 }
 
