@@ -20,6 +20,10 @@ constexpr std::size_t kTailBytes = 256 * kKiB;
 constexpr std::size_t kMaxTraceHeadBytes = 16 * kMiB;
 constexpr std::size_t kMaxStrangerHeadBytes = kMiB;
 
+std::string_view tailOf(std::string_view text) {
+  return text.substr(std::max(text.size(), kTailBytes) - kTailBytes);
+}
+
 // The start of a file's text, which grows on demand.
 class TextHead {
  public:
@@ -38,9 +42,9 @@ class TextHead {
 
   // The end of the text. Compressed content is inflated to its end for this.
   std::string tail() {
-    if (whole_) return text_.substr(std::max(text_.size(), kTailBytes) - kTailBytes);
+    std::string tail(tailOf(text_));
+    if (whole_) return tail;
     std::uint64_t offset = bytesRead_;
-    std::string tail = text_.substr(std::max(text_.size(), kTailBytes) - kTailBytes);
     if (content_.isStored() && content_.size() > offset + kTailBytes) {
       offset = (content_.size() - kTailBytes) / 2 * 2;  // UTF-16 stays in step
       tail.clear();
@@ -49,7 +53,7 @@ class TextHead {
       const std::string chunk = readAt(content_, offset, kTailBytes);
       bytes = chunk.size();
       tail += decoder_.decode(chunk);
-      tail.erase(0, std::max(tail.size(), kTailBytes) - kTailBytes);
+      tail.erase(0, tail.size() - tailOf(tail).size());
     }
     return tail;
   }
@@ -154,8 +158,7 @@ TraceHead readLateFacts(const FoundFile& file, InputOpener& opener) {
     if (tail.size() > 8 * kTailBytes) tail.erase(0, tail.size() - kTailBytes);
   }
   TraceHead head = file.head;
-  readDeviceTail(std::string_view(tail).substr(std::max(tail.size(), kTailBytes) - kTailBytes),
-                 head);
+  readDeviceTail(tailOf(tail), head);
   return head;
 }
 

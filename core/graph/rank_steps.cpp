@@ -95,6 +95,12 @@ class StepRanges {
   StringId firstOptimizer_;
 };
 
+// What places a device event in a step. Without its launch call, its own start has to do.
+Nanos issueTime(const RankTrace& trace, DeviceOpId op) {
+  const CallId call = trace.links.launchCall[op];
+  return call ? trace.device.calls.start[call] : trace.device.deviceOps.start[op];
+}
+
 struct EventCounts {
   std::size_t onHost = 0;
   std::size_t onDevice = 0;
@@ -115,9 +121,7 @@ std::vector<EventCounts> countEvents(const RankTrace& trace, const RankSteps& fo
     ++counts[step].onHost;
   }
   for (const DeviceOpId op : device.deviceOps.ids()) {
-    const CallId call = trace.links.launchCall[op];
-    const std::uint32_t step =
-        found.stepAt(call ? device.calls.start[call] : device.deviceOps.start[op]);
+    const std::uint32_t step = found.stepAt(issueTime(trace, op));
     if (step != kNoStep) ++counts[step].onDevice;
   }
   return counts;
@@ -175,7 +179,7 @@ void assignDeviceOps(const RankTrace& trace, RankSteps& found) {
   found.launchedEarlier.assign(ops.size(), false);
   for (const DeviceOpId op : trace.links.deviceOpsByStart) {
     const CallId call = trace.links.launchCall[op];
-    const Nanos time = call ? calls.start[call] : ops.start[op];
+    const Nanos time = issueTime(trace, op);
     const DeviceOpId previous = trace.links.previousOnStream[op];
     const bool leadsStream = !previous || found.launchedEarlier[previous.index()];
     const bool unrecorded =

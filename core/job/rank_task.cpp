@@ -51,16 +51,14 @@ RankResult summarize(RankTrace& trace, TracePair files, const JobOptions& option
   if (!rank.files.host || !rank.files.device) rank.files.pairedBy.clear();
   rank.link = linkRank(trace, options.link, rank.diagnostics);
   findSynchronisation(trace);
-  spare.runBoth([&] { timeAndContract(trace, options, spare, rank); },
-                [&] {
-                  rank.identity = identify(trace, rank.files);
-                  rank.checkpoints = findTraceCheckpoints(trace, options.checkpoints);
-                  rank.work =
-                      summarizeWork(trace, options.timing.collectivePatterns, options.peaks);
-                  rank.exportFacts = gatherExportFacts(trace);
-                  if (options.redact)
-                    rank.exportFacts.names = namesInExports(trace, rank.exportFacts);
-                });
+  const auto summarizeTheRest = [&] {
+    rank.identity = identify(trace, rank.files);
+    rank.checkpoints = findTraceCheckpoints(trace, options.checkpoints);
+    rank.work = summarizeWork(trace, options.timing.collectivePatterns, options.peaks);
+    rank.exportFacts = gatherExportFacts(trace);
+    if (options.redact) rank.exportFacts.names = namesInExports(trace, rank.exportFacts);
+  };
+  spare.runBoth([&] { timeAndContract(trace, options, spare, rank); }, summarizeTheRest);
   return rank;
 }
 

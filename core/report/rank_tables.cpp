@@ -57,6 +57,7 @@ struct StepOf {
   const RankSummary& summary;
   std::optional<Nanos> wait;
   StepDetail detail{};
+  bool isLeftover = false;
 };
 using StepIn = With<StepSummary, StepOf>;
 using StepField = TableField<StepIn>;
@@ -71,10 +72,7 @@ StepIn stepIn(const RankIn& rank, std::size_t index, StepDetail detail) {
 constexpr auto kIsBrokenDown = [](const StepIn& in) {
   return in.context.detail != StepDetail::kDuration;
 };
-constexpr auto kIsLeftover = [](const StepIn& in) {
-  const std::optional<StepSummary>& range = in.context.summary.leftover;
-  return range && &in.row == &*range;
-};
+constexpr auto kIsLeftover = [](const StepIn& in) { return in.context.isLeftover; };
 constexpr auto kIsFull = [](const StepIn& in) { return in.context.detail == StepDetail::kFull; };
 
 const Table<StepIn> kStep(
@@ -142,7 +140,8 @@ SummaryIn fitIntoRoom(const RankIn& rank) {
   const RankSummary& summary = rank.row.timing;
   const std::size_t omitted = count - steps.size();
   if (summary.leftover && omitted == 0) {
-    steps.push_back({*summary.leftover, {summary, std::nullopt, StepDetail::kDuration}});
+    steps.push_back({*summary.leftover,
+                     {.summary = summary, .detail = StepDetail::kDuration, .isLeftover = true}});
   }
   return {summary, {rank, std::move(steps), omitted, std::min(share - used, kBytesForOneRank)}};
 }

@@ -1,6 +1,6 @@
 #include "tools/cli/heap.h"
 
-#include <cstdint>
+#include <cstddef>
 #include <cstdlib>
 
 #ifdef __GLIBC__
@@ -16,11 +16,12 @@ void tuneHeap() {
 #ifdef __GLIBC__
   constexpr int kLargestHeapBlock = 32 << 20;  // glibc's own limit
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  constexpr std::size_t kAdvisedBytes = kLargestHeapBlock - kHugePage;
+  // With room to align it, the block still comes from the heap.
+  constexpr std::size_t kAdvisedBytes = kLargestHeapBlock - (2 * kHugePage);
   mallopt(M_MMAP_THRESHOLD, kLargestHeapBlock);
   mallopt(M_TRIM_THRESHOLD, 4 * kLargestHeapBlock);
-  void* const block = std::aligned_alloc(kHugePage, kAdvisedBytes - kHugePage);
-  if (block != nullptr) madvise(block, kAdvisedBytes - kHugePage, MADV_HUGEPAGE);
+  void* const block = std::aligned_alloc(kHugePage, kAdvisedBytes);
+  if (block != nullptr) madvise(block, kAdvisedBytes, MADV_HUGEPAGE);
   std::free(block);
 #endif
 }

@@ -47,8 +47,10 @@ export async function writeFile(
   handle: FileSystemFileHandle,
   pieces: ReadableStream<Bytes>,
 ): Promise<void> {
-  const script = new Blob([`(${serveWrites.toString()})()`], { type: "text/javascript" });
-  const worker = new Worker((scriptUrl ??= URL.createObjectURL(script)));
+  scriptUrl ??= URL.createObjectURL(
+    new Blob([`(${serveWrites.toString()})()`], { type: "text/javascript" }),
+  );
+  const worker = new Worker(scriptUrl);
   const answers = new ReadableStream<boolean>({
     start(controller) {
       worker.onmessage = (event: MessageEvent<boolean>) => controller.enqueue(event.data);
